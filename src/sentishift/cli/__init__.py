@@ -1,0 +1,16 @@
+"""The `sentishift` command. Each subcommand imports its heavy libraries only when it runs."""
+
+import click
+
+from sentishift.cli.benchmark import benchmark
+from sentishift.cli.score import evaluate, predict
+from sentishift.cli.train import train
+
+
+@click.group(
+    commands=[train, predict, evaluate, benchmark],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="sentishift")
+def main() -> None:
+    """Sentiment classifiers for a new domain, from labelled reviews of others."""

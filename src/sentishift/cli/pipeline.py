@@ -1,0 +1,46 @@
+"""The command line's one door to `mda_pipeline`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from sentishift.config import RunConfig
+
+
+class FinishedRun:
+    def __init__(self, config: RunConfig, use_cache: bool) -> None:
+        with _stdout_to_stderr():
+            pipeline: Any = import_module("mda_pipeline")
+            self._run = pipeline.with_options(enable_cache=use_cache)(config)
+            self.targets: dict[str, dict[str, Any]] = self._run.steps["publish"].output.load()
+
+    def predictions(self) -> dict[str, pd.DataFrame]:
+        """Each target's rows that have text, as the evaluate step scored them."""
+        return {
+            target: table.to_pandas()
+            for step in self._run.steps.values()
+            for artifact in step.outputs.get("predictions", [])
+            for target, table in artifact.load().items()
+        }
+
+
+@contextmanager
+def _stdout_to_stderr() -> Iterator[None]:
+    """ZenML logs to standard output through a handle of its own, so the descriptor is moved."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)

@@ -1,0 +1,58 @@
+"""`sentishift train`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sentishift.cli import options
+from sentishift.cli.pipeline import FinishedRun
+
+if TYPE_CHECKING:
+    from sentishift.config import RunConfig
+
+
+@click.command()
+@click.option("--source", "sources", multiple=True, required=True, metavar="FILE",
+              help="Labelled reviews. Repeat for each source.")  # fmt: skip
+@click.option("--target", "targets", multiple=True, required=True, metavar="FILE",
+              help="Reviews of the new domain. Repeat for each target.")  # fmt: skip
+@click.option("--name", help="Models are registered as NAME-<target>.  [default: reviews]")
+@click.option("--method", help=options.METHOD_HELP)
+@options.model_options
+@options.text_column_option
+@options.label_column_option
+@click.option("--domain-column", help="Column that splits a file into several domains.")
+@click.option("--out", metavar="DIR", help="Also write each model to DIR/<target>/.")
+@options.json_option
+def train(
+    encoder: str | None, no_tune: bool, no_cache: bool, as_json: bool, **settings: Any
+) -> None:
+    """Train and register a classifier for each target, and score the target's rows."""
+    from sentishift.config import RunConfig, parse
+
+    values = options.given(encoder=options.encoder_settings(encoder, no_tune), **settings)
+    config = parse(RunConfig, values, origin="sentishift train")
+    run = FinishedRun(config, use_cache=not no_cache)
+    for name, path in _write_scored_targets(run, config).items():
+        run.targets[name]["scored"] = str(path)
+        click.echo(f"Scored rows of {name}: {path}", err=True)
+    if as_json:
+        options.print_json({"targets": run.targets})
+
+
+def _write_scored_targets(run: FinishedRun, config: RunConfig) -> dict[str, Path]:
+    from sentishift.data.ingest import read_targets
+    from sentishift.data.writing import with_scores, write_file
+
+    inputs = [Path(file.path) for file in [*config.sources, *config.targets]]
+    predictions, paths = run.predictions(), {}
+    for name, target in read_targets(config.targets, config.columns).items():
+        sheet = target.adaptation
+        by_text = predictions[name].drop_duplicates("text").set_index("text")
+        scores = by_text.reindex(sheet.column("text", config.text_column))
+        paths[name] = Path(config.out or Path.cwd()) / f"{config.name}-{name}-scored.csv"
+        write_file(with_scores(sheet.frame, scores), paths[name], inputs)
+    return paths

@@ -1,0 +1,186 @@
+"""Turns sheets into one task for each target: its rows, and the sources left after overlap."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from sentishift.config import Columns, RunConfig, TargetFile
+from sentishift.data.labels import in_order, match_classes, source_classes
+from sentishift.data.overlap import normalise
+from sentishift.data.records import Sources, Target
+from sentishift.data.sheet import Sheet
+from sentishift.errors import SentishiftError
+
+MIN_ROWS_TO_JUDGE_LABELS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class TargetSheets:
+    adaptation: Sheet
+    test: Sheet | None = None
+
+    @property
+    def sheets(self) -> list[Sheet]:
+        return [self.adaptation, self.test] if self.test else [self.adaptation]
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    sources: Sources
+    target: Target
+    target_labels: list[str | None]
+    """For evaluation alone."""
+    facts: dict[str, Any]
+    """Row counts and hashes, for the record."""
+
+
+def read_inputs(config: RunConfig) -> tuple[list[Sheet], dict[str, TargetSheets]]:
+    sources = [Sheet.read(file.path, file.name) for file in config.sources]
+    targets = read_targets(config.targets, config.columns)
+    sheets = [*sources, *(target.adaptation for target in targets.values())]
+    wanted = config.domain_column
+    if wanted and not any(sheet.find("domain", wanted) for sheet in sheets):
+        raise SentishiftError(f"No file has the column '{wanted}'. Correct the domain column.")
+    return sources, targets
+
+
+def read_targets(files: Iterable[TargetFile], columns: Columns) -> dict[str, TargetSheets]:
+    targets: dict[str, TargetSheets] = {}
+    for file in files:
+        sheets = Sheet.read(file.path, file.name).split(columns.domain_column)
+        tests = {}
+        if file.test_path:
+            test = Sheet.read(file.test_path, sheets[0].name)
+            tests = {sheet.name: sheet for sheet in test.split(columns.domain_column)}
+        for sheet in sheets:
+            # Folded, since each name becomes a folder, and some file systems ignore case.
+            if sheet.name.casefold() in map(str.casefold, targets):
+                raise SentishiftError(
+                    f"{sheet.origin}: two targets are named '{sheet.name}'. Rename one."
+                )
+            targets[sheet.name] = TargetSheets(sheet, tests.pop(sheet.name, None))
+        if tests:
+            raise SentishiftError(
+                f"{file.test_path}: the domain '{next(iter(tests))}' is not in {file.path}. "
+                "Remove its rows, or add some there."
+            )
+    return targets
+
+
+def make_tasks(
+    source_sheets: Sequence[Sheet], targets: dict[str, TargetSheets], columns: Columns
+) -> dict[str, Task]:
+    everything, skipped_sources = _pool(source_sheets, columns)
+    normalised = normalise(everything.texts)
+    groups: dict[bytes, tuple[str, Sources]] = {}
+    tasks = {}
+    for name, sheets in targets.items():
+        texts, labels, held_out = _target_rows(sheets, columns)
+        in_target = set(normalise(texts))
+        keep = np.array([text not in in_target for text in normalised])
+        if keep.tobytes() not in groups:
+            kept = _without_overlap(everything, keep.tolist(), sheets.adaptation.origin)
+            groups[keep.tobytes()] = (str(len(groups)), kept)
+        group, sources = groups[keep.tobytes()]
+        facts = {
+            "source_rows": len(sources.texts),
+            "source_rows_skipped": skipped_sources,
+            "source_rows_overlapping": int((~keep).sum()),
+            "target_rows": len(texts),
+            "target_rows_skipped": sum(len(sheet.frame) for sheet in sheets.sheets) - len(texts),
+            "sources_sha256": _sha256(
+                sources.texts, sources.labels.tolist(), sources.domains, sources.classes
+            ),
+            "target_sha256": _sha256(texts, held_out),
+        }
+        target = Target(texts, np.array(held_out), group)
+        tasks[name] = Task(sources, target, match_classes(labels, sources.classes), facts)
+    return tasks
+
+
+def _pool(sheets: Sequence[Sheet], columns: Columns) -> tuple[Sources, int]:
+    """All sources' rows that have both text and label, and the number that do not."""
+    rows = {sheet.origin: _labelled_rows(sheet, columns) for sheet in sheets}
+    mappings = source_classes(
+        {origin: {label for _, label, _ in found} for origin, found in rows.items()}
+    )
+    classes = in_order({name for mapping in mappings.values() for name in mapping.values()})
+    if len(classes) < 2:
+        raise SentishiftError(
+            f"{', '.join(rows)}: every label is '{classes[0]}'. Add rows of another class."
+        )
+    index = {name: position for position, name in enumerate(classes)}
+    sources = Sources(
+        texts=[text for found in rows.values() for text, _, _ in found],
+        labels=np.array(
+            [index[mappings[key][label]] for key, found in rows.items() for _, label, _ in found]
+        ),
+        domains=[domain for found in rows.values() for _, _, domain in found],
+        classes=classes,
+    )
+    read = sum({sheet.origin: len(sheet.frame) for sheet in sheets}.values())
+    return sources, read - len(sources.texts)
+
+
+def _labelled_rows(sheet: Sheet, columns: Columns) -> list[tuple[str, str, str]]:
+    rows = [
+        (text, label, part.name)
+        for part in sheet.split(columns.domain_column)
+        for text, label in zip(
+            part.column("text", columns.text_column),
+            part.column("label", columns.label_column),
+            strict=True,
+        )
+        if text.strip() and label.strip()
+    ]
+    if not rows:
+        raise SentishiftError(
+            f"{sheet.origin}: no row has both a text and a label. Add some, or leave it out."
+        )
+    counts = Counter(label for _, label, _ in rows)
+    if len(rows) >= MIN_ROWS_TO_JUDGE_LABELS and len(counts) > 0.9 * len(rows):
+        raise SentishiftError(
+            f"{sheet.origin}: {len(rows)} rows have {len(counts)} different labels. Name the "
+            "column of classes with --label-column (label_column in YAML or Python)."
+        )
+    return rows
+
+
+def _target_rows(target: TargetSheets, columns: Columns) -> tuple[list[str], list[str], list[bool]]:
+    texts: list[str] = []
+    labels: list[str] = []
+    held_out: list[bool] = []
+    for sheet in target.sheets:
+        cells = sheet.column("text", columns.text_column)
+        has_text = [bool(cell.strip()) for cell in cells]
+        if not any(has_text):
+            raise SentishiftError(f"{sheet.origin}: the target is empty. Add rows with text.")
+        labelled = len(sheet.find("label", columns.label_column)) == 1
+        found = sheet.column("label", columns.label_column) if labelled else [""] * len(cells)
+        texts += compress(cells, has_text)
+        labels += compress(found, has_text)
+        held_out += [sheet is target.test] * sum(has_text)
+    return texts, labels, held_out
+
+
+def _without_overlap(sources: Sources, keep: list[bool], target_origin: str) -> Sources:
+    labels = sources.labels[keep]
+    counts = np.bincount(labels, minlength=len(sources.classes))
+    if not counts.all():
+        raise SentishiftError(
+            f"{target_origin}: every source row of class '{sources.classes[counts.argmin()]}' "
+            "also stands in this target, and such rows are dropped. Use sources that differ "
+            "from the target."
+        )
+    texts, domains = list(compress(sources.texts, keep)), list(compress(sources.domains, keep))
+    return Sources(texts, labels, domains, sources.classes)
+
+
+def _sha256(*columns: Sequence[object]) -> str:
+    return hashlib.sha256(json.dumps(columns).encode()).hexdigest()

@@ -1,0 +1,18 @@
+"""Recognises one review in two files, however each was tokenised or cased."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+TREEBANK_BRACKETS = r"-[lr][rsc]b-"
+# Marks stay, since in many scripts they are the vowels; emoji's variation selectors do not.
+NEITHER_LETTER_NOR_DIGIT = r"[^\pL\pN\pM]+|\x{FE0F}"
+
+
+def normalise(texts: Sequence[str]) -> list[str]:
+    """Lower-case letters and digits; a text with none (only emoji, say) stands for itself."""
+    folded = pc.utf8_lower(pc.utf8_normalize(pa.array(texts, pa.large_string()), "NFKC"))
+    letters = pc.replace_substring_regex(folded, TREEBANK_BRACKETS, "")
+    letters = pc.replace_substring_regex(letters, NEITHER_LETTER_NOR_DIGIT, "")
+    return list(pc.if_else(pc.equal(letters, ""), folded, letters).to_pylist())

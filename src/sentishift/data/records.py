@@ -1,0 +1,103 @@
+"""What flows between the stages, and its form as Arrow tables."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy import sparse
+
+Latents: TypeAlias = NDArray[np.float32] | sparse.csr_array
+Tokens: TypeAlias = list[NDArray[np.int32]]
+
+
+@dataclass(frozen=True, eq=False)
+class Sources:
+    """The labelled rows of all source domains. `labels` index into `classes`."""
+
+    texts: list[str]
+    labels: NDArray[np.int64]
+    domains: list[str]
+    classes: list[str]
+
+    def to_table(self) -> pa.Table:
+        labels = pa.array(self.classes).take(self.labels)
+        columns = {"text": _texts(self.texts), "label": labels, "domain": self.domains}
+        return pa.table(columns, metadata={"classes": json.dumps(self.classes)})
+
+    @classmethod
+    def from_table(cls, table: pa.Table) -> Self:
+        classes = json.loads(table.schema.metadata[b"classes"])
+        index = {name: position for position, name in enumerate(classes)}
+        labels = np.array([index[name] for name in table["label"].to_pylist()], dtype=np.int64)
+        return cls(table["text"].to_pylist(), labels, table["domain"].to_pylist(), classes)
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A target's rows. It has no labels, so no stage that takes it can see any."""
+
+    texts: list[str]
+    held_out: NDArray[np.bool_]
+    """Rows of the test file: scored, but not shown to the method."""
+    group: str
+    """Targets of one group have the same filtered sources, and so the same encoder."""
+
+    def to_table(self) -> pa.Table:
+        columns = {"text": _texts(self.texts), "held_out": self.held_out}
+        return pa.table(columns, metadata={"group": self.group})
+
+    @classmethod
+    def from_table(cls, table: pa.Table) -> Self:
+        group = table.schema.metadata[b"group"].decode()
+        return cls(table["text"].to_pylist(), table["held_out"].to_numpy(), group)
+
+
+def labels_to_table(labels: list[str | None]) -> pa.Table:
+    return pa.table({"label": pa.array(labels, pa.string())})
+
+
+def labels_from_table(table: pa.Table) -> list[str | None]:
+    return list(table["label"].to_pylist())
+
+
+def tokens_to_table(tokens: Tokens) -> pa.Table:
+    return pa.table({"tokens": pa.array(tokens, pa.large_list(pa.int32()))})
+
+
+def tokens_from_table(table: pa.Table) -> Tokens:
+    values, offsets = _ragged(table["tokens"])
+    return np.split(values, offsets[1:-1])
+
+
+def latents_to_table(latents: Latents) -> pa.Table:
+    width = latents.shape[1]
+    if isinstance(latents, np.ndarray):
+        columns = {"latent": pa.FixedSizeListArray.from_arrays(latents.ravel(), width)}
+    else:
+        offsets = latents.indptr.astype(np.int64)
+        columns = {
+            "indices": pa.LargeListArray.from_arrays(offsets, latents.indices.astype(np.int32)),
+            "values": pa.LargeListArray.from_arrays(offsets, latents.data),
+        }
+    return pa.table(columns, metadata={"width": str(width)})
+
+
+def latents_from_table(table: pa.Table) -> Latents:
+    shape = (table.num_rows, int(table.schema.metadata[b"width"]))
+    if "latent" in table.column_names:
+        return table["latent"].combine_chunks().flatten().to_numpy().reshape(shape)
+    indices, offsets = _ragged(table["indices"])
+    values, _ = _ragged(table["values"])
+    return sparse.csr_array((values, indices, offsets), shape=shape, copy=True)
+
+
+def _texts(texts: list[str]) -> pa.Array:
+    return pa.array(texts, pa.large_string())
+
+
+def _ragged(column: pa.ChunkedArray) -> tuple[NDArray[Any], NDArray[np.int64]]:
+    lists = column.combine_chunks()
+    return lists.flatten().to_numpy(), lists.offsets.to_numpy()

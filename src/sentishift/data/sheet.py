@@ -1,0 +1,84 @@
+"""A user's table, and which of its columns hold the text, the label and the domain."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+
+from sentishift.config import BENCHMARK_PREFIX
+from sentishift.data import reviews5
+from sentishift.data.reading import plain_name, read_file
+from sentishift.errors import SentishiftError
+
+USUAL_NAMES = {
+    "text": ("review", "reviewtext", "reviewbody", "sentence", "body", "content", "comment"),
+    "label": ("sentiment", "class", "polarity", "rating", "stars"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    name: str
+    origin: str
+    """What error messages call it."""
+    frame: pd.DataFrame
+
+    @classmethod
+    def read(cls, location: str, name: str | None = None) -> Self:
+        if location.startswith(BENCHMARK_PREFIX):
+            part = location.removeprefix(BENCHMARK_PREFIX)
+            return cls(name or part.partition("/")[0], location, read_file(reviews5.fetch(part)))
+        path = Path(location)
+        frame = read_file(path)
+        return cls(name or safe_name(plain_name(path).stem), location, frame)
+
+    def find(self, role: str, wanted: str | None) -> list[int]:
+        """The positions of the columns that could play `role`."""
+        names = [str(name) for name in self.frame.columns]
+        if wanted in names:
+            return [position for position, name in enumerate(names) if name == wanted]
+        keys = [_key(name) for name in names]
+        for accepted in [(_key(wanted),)] if wanted else [(role,), USUAL_NAMES.get(role, ())]:
+            if found := [position for position, key in enumerate(keys) if key in accepted]:
+                return found
+        return []
+
+    def column(self, role: str, wanted: str | None) -> list[str]:
+        """The cells of the one column that plays `role`, with '' for missing ones."""
+        if self.frame.columns.empty:
+            raise SentishiftError(f"{self.origin}: is empty. Add a header and reviews.")
+        found = self.find(role, wanted)
+        if len(found) == 1:
+            return as_texts(self.frame.iloc[:, found[0]])
+        candidates = self.frame.columns[found] if found else self.frame.columns
+        listed = ", ".join(repr(str(name)[:40]) for name in candidates[:20])
+        which = f"column '{wanted}'" if wanted else f"{role} column"
+        raise SentishiftError(
+            f"{self.origin}: {'more than one' if found else 'no'} {which} among {listed}. "
+            f"Name one with --{role}-column ({role}_column in YAML or Python)."
+        )
+
+    def split(self, domain_column: str | None) -> list["Sheet"]:
+        """One sheet for each value of the domain column, if this sheet has that column."""
+        if not domain_column or not self.find("domain", domain_column) or self.frame.empty:
+            return [self]
+        domains = pd.Series(self.column("domain", domain_column), index=self.frame.index)
+        return [
+            Sheet(safe_name(domain) if domain else self.name, f"{self.origin} [{domain}]", rows)
+            for domain, rows in self.frame.groupby(domains.str.strip(), sort=False)
+        ]
+
+
+def as_texts(cells: pd.Series) -> list[str]:
+    return ["" if gone else str(cell) for cell, gone in zip(cells, cells.isna(), strict=True)]
+
+
+def safe_name(name: str) -> str:
+    """A name that can stand in a path and a `models:/` URI."""
+    return re.sub(r"[^\w.-]+", "-", name).strip(".-") or "unnamed"
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name).casefold()

@@ -1,0 +1,73 @@
+"""Writes a user's rows with their scores, in the format that the file's name asks for."""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import pandas as pd
+
+from sentishift.data.sheet import as_texts
+from sentishift.errors import SentishiftError, one_line
+from sentishift.storage import replacing
+
+FORMULA_START = re.compile(r"\s*[=+\-@]")
+SIGNED_NUMBER = re.compile(r"\s*[+-]?[\d.,]*([eE][+-]?\d+)?%?\s*")
+
+Writer = Callable[[pd.DataFrame, Path], None]
+
+
+def with_scores(rows: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
+    """If the user's columns have our names, ours become `prediction_2` and so on."""
+    suffixes = ("" if number == 1 else f"_{number}" for number in count(1))
+    suffix = next(each for each in suffixes if not set(scores.columns + each) & set(rows.columns))
+    return pd.concat([rows, scores.add_suffix(suffix).set_axis(rows.index)], axis=1)
+
+
+def check_output(path: Path, inputs: Iterable[Path]) -> None:
+    if path.suffix.lower() not in WRITERS:
+        raise SentishiftError(f"{path}: unknown format. End the name in {', '.join(WRITERS)}.")
+    if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+        raise SentishiftError(f"{path}: is also an input, and is never overwritten. Rename one.")
+
+
+def write_file(frame: pd.DataFrame, path: Path, inputs: Iterable[Path]) -> None:
+    check_output(path, inputs)
+    with replacing(path) as scratch:
+        try:
+            WRITERS[path.suffix.lower()](frame, scratch)
+        except (ValueError, TypeError, OverflowError) as error:
+            raise SentishiftError(
+                f"{path}: these columns do not fit the format ({one_line(error)}). Try another."
+            ) from error
+
+
+def _as_plain_text(cell: str) -> str:
+    """The apostrophe stops a spreadsheet from running the cell as a formula."""
+    return f"'{cell}" if FORMULA_START.match(cell) and not SIGNED_NUMBER.fullmatch(cell) else cell
+
+
+def _write_delimited(frame: pd.DataFrame, path: Path, separator: str) -> None:
+    columns = [[str(name), *as_texts(cells)] for name, cells in frame.items()]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        rows = zip(*(map(_as_plain_text, column) for column in columns), strict=True)
+        csv.writer(file, delimiter=separator).writerows(rows)
+
+
+def _write_json_lines(frame: pd.DataFrame, path: Path) -> None:
+    if frame.columns.has_duplicates:
+        raise ValueError("two columns have one name")
+    with path.open("w", encoding="utf-8") as file:
+        for record in frame.astype(object).where(frame.notna(), None).to_dict("records"):
+            print(json.dumps(record, ensure_ascii=False, default=str), file=file)
+
+
+WRITERS: dict[str, Writer] = {
+    ".csv": partial(_write_delimited, separator=","),
+    ".tsv": partial(_write_delimited, separator="\t"),
+    ".jsonl": _write_json_lines,
+    ".parquet": lambda frame, path: frame.to_parquet(path, index=False),
+}

@@ -1,0 +1,25 @@
+"""The encoders, imported by name so that one is loaded, and cached, without the others."""
+
+from pkgutil import resolve_name
+
+from sentishift.checkpoint import Checkpoint
+from sentishift.encoders.base import Encoder
+
+ENCODERS = {
+    "tfidf": "sentishift.encoders.tfidf:TfidfEncoder",
+    "transformer": "sentishift.encoders.transformer:TransformerEncoder",
+}
+
+
+def encoder_kind(name: str) -> str:
+    """Any name that is not in the table is a Hugging Face model or a folder."""
+    return name if name in ENCODERS else "transformer"
+
+
+def encoder_class(kind: str) -> type[Encoder]:
+    found: type[Encoder] = resolve_name(ENCODERS[kind])
+    return found
+
+
+def open_encoder(checkpoint: Checkpoint) -> Encoder:
+    return encoder_class(checkpoint.settings["kind"])(checkpoint)

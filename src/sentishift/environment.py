@@ -1,0 +1,25 @@
+"""Local state and the switches of the libraries around us."""
+
+import os
+import re
+from pathlib import Path
+
+
+def home() -> Path:
+    return Path(os.environ.get("SENTISHIFT_HOME") or "~/.sentishift").expanduser().resolve()
+
+
+def tracking_uri() -> str:
+    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{home() / 'mlflow.db'}"
+
+
+def without_credentials(text: str) -> str:
+    """Drops `user:password@` from any URL in the text."""
+    return re.sub(r"(?<=://)[^/\s]+@", "", text)
+
+
+def turn_telemetry_off() -> None:
+    """Runs when the package is imported, before it uses ZenML, MLflow or the model hub."""
+    os.environ["ZENML_ANALYTICS_OPT_IN"] = "false"
+    os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"

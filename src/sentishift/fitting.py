@@ -1,0 +1,66 @@
+"""`sentishift.fit`: the pipeline's stages in one process, without ZenML or MLflow."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from os import PathLike, fspath
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from sentishift.config import FitConfig, parse
+from sentishift.data.ingest import TargetSheets, make_tasks
+from sentishift.data.sheet import Sheet
+from sentishift.encoders import open_encoder
+from sentishift.errors import SentishiftError
+from sentishift.model import Model
+from sentishift.stages.featurise import featurise
+from sentishift.stages.locate import locate_encoder
+from sentishift.stages.train import train
+
+Data: TypeAlias = pd.DataFrame | str | PathLike[str]
+
+
+def fit(
+    sources: Data | Sequence[Data] | Mapping[str, Data], target: Data, **settings: Any
+) -> Model:
+    """Trains a model for `target`. The settings are the keys of the YAML configuration."""
+    config = parse(FitConfig, settings, origin="sentishift.fit")
+    targets = {"target": TargetSheets(_sheet(target, "target"))}
+    task = make_tasks(_source_sheets(sources), targets, config.columns)["target"]
+    if dropped := task.facts["source_rows_overlapping"]:
+        logging.getLogger(__name__).warning(
+            "Dropped %d source rows whose text also stands in the target.", dropped
+        )
+    choice = config.encoder.choice
+    tokenizer, tokens = featurise(task.sources, choice, locate_encoder(choice))
+    pretrained, _ = open_encoder(tokenizer).pretrain(
+        tokens, task.sources, config.encoder.wanted_tuning, config.seed
+    )
+    encoder = open_encoder(pretrained)
+    source_latents, target_latents = encoder.encode(tokens), encoder.encode_texts(task.target.texts)
+    classifier, _ = train(
+        task.sources, source_latents, task.target, target_latents, config.method, config.seed
+    )
+    return Model.assemble(
+        pretrained, classifier.to_checkpoint(), config.method.name, config.text_column
+    )
+
+
+def _source_sheets(sources: Data | Sequence[Data] | Mapping[str, Data]) -> list[Sheet]:
+    if isinstance(sources, pd.DataFrame | str | PathLike):
+        return [_sheet(sources, "source")]
+    if not sources:
+        raise SentishiftError("sentishift.fit: no sources. Pass at least one frame or path.")
+    if isinstance(sources, Mapping):
+        return [_sheet(data, name) for name, data in sources.items()]
+    return [_sheet(data, f"source-{number}") for number, data in enumerate(sources, start=1)]
+
+
+def _sheet(data: Data, name: str) -> Sheet:
+    if isinstance(data, pd.DataFrame):
+        return Sheet(name, f"The frame '{name}'", data.reset_index(drop=True))
+    if not isinstance(data, str | PathLike):
+        raise SentishiftError(
+            f"sentishift.fit: '{name}' is a {type(data).__name__}. Pass a DataFrame or a path."
+        )
+    return Sheet.read(fspath(data))

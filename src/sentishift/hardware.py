@@ -1,0 +1,48 @@
+"""The device and the number format, chosen by what the machine can do."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from sentishift.errors import SentishiftError
+
+
+def best_device() -> torch.device:
+    available = {
+        "cuda": torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available(),
+        "cpu": True,
+    }
+    usable = [name for name, present in available.items() if present]
+    wanted = os.environ.get("SENTISHIFT_DEVICE") or usable[0]
+    if wanted not in usable:
+        raise SentishiftError(
+            f"SENTISHIFT_DEVICE is '{wanted}', but this machine has {', '.join(usable)}. "
+            "Set it to one of those, or unset it."
+        )
+    return torch.device(wanted)
+
+
+def best_dtype(device: torch.device, precision: str) -> torch.dtype:
+    use_bf16 = _has_native_bf16(device) if precision == "auto" else precision == "bf16"
+    return torch.bfloat16 if use_bf16 else torch.float32
+
+
+def _has_native_bf16(device: torch.device) -> bool:
+    # Emulated bf16 is slower than fp32.
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    if device.type == "cpu":
+        capabilities = torch.cpu.get_capabilities()
+        return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+    return False
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Seeds the CPU's generator, which draws all initial weights, and restores the caller's."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield

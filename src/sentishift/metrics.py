@@ -1,0 +1,34 @@
+"""Scores of predictions."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+MAX_NAMED_LABELS = 10
+
+
+def class_shares(predicted: Sequence[str], classes: Sequence[str]) -> dict[str, float]:
+    counts = Counter(predicted)
+    return {name: counts[name] / len(predicted) for name in classes}
+
+
+def score(
+    labels: Sequence[str | None], predicted: Sequence[str], classes: Sequence[str]
+) -> dict[str, Any]:
+    """Scores the rows whose label is one of `classes`. Other labels are counted and named."""
+    pairs = [
+        (label, guess)
+        for label, guess in zip(labels, predicted, strict=True)
+        if label is not None and label in classes
+    ]
+    unknown = Counter(label for label in labels if label is not None and label not in classes)
+    hits = Counter(label for label, guess in pairs if label == guess)
+    mentions = Counter(name for pair in pairs for name in pair)
+    return {
+        "rows": len(pairs),
+        "accuracy": hits.total() / len(pairs) if pairs else None,
+        "macro_f1": fmean(2 * hits[name] / n for name, n in mentions.items()) if pairs else None,
+        "rows_with_unknown_label": unknown.total(),
+        "unknown_labels": [label for label, _ in unknown.most_common(MAX_NAMED_LABELS)],
+    }

@@ -1,0 +1,104 @@
+"""A trained model: an encoder and a classifier, which together take raw text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sentishift.checkpoint import SETTINGS_FILE, Checkpoint
+from sentishift.classifier import Classifier
+from sentishift.data.sheet import Sheet, as_texts
+from sentishift.encoders import open_encoder
+from sentishift.encoders.base import Encoder
+from sentishift.errors import SentishiftError, one_line
+from sentishift.scores import scores_frame
+from sentishift.storage import replacing
+
+Texts: TypeAlias = str | Iterable[str | None] | pd.DataFrame
+
+
+class Model:
+    """Takes a string, a list, a Series, or a frame with a text column.
+
+    An empty or missing text gets the prediction None and NaN probabilities.
+    """
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.checkpoint = checkpoint
+        self._classifier = Classifier.from_checkpoint(checkpoint.part("classifier"))
+
+    @classmethod
+    def assemble(
+        cls, encoder: Checkpoint, classifier: Checkpoint, method: str, text_column: str | None
+    ) -> Self:
+        settings = {"method": method, "text_column": text_column}
+        return cls(Checkpoint.join(settings, classifier=classifier, encoder=encoder))
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        return np.array(self._classifier.classes, dtype=object)
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return open_encoder(self.checkpoint.part("encoder"))
+
+    def predict(self, texts: Texts) -> NDArray[Any]:
+        return np.array(self.predict_frame(texts)["prediction"], dtype=object)
+
+    def predict_proba(self, texts: Texts) -> NDArray[np.float64]:
+        """One column for each of `classes_`."""
+        cells = self._cells(texts)
+        probabilities = np.full((len(cells), len(self.classes_)), np.nan)
+        if rows := [row for row, cell in enumerate(cells) if cell.strip()]:
+            latents = self.encoder.encode_texts([cells[row] for row in rows])
+            probabilities[rows] = self._classifier.predict_proba(latents)
+        return probabilities
+
+    def predict_frame(self, texts: Texts) -> pd.DataFrame:
+        """The columns `prediction` and `p_<class>`, under the input's index if it has one."""
+        scores = scores_frame(self.predict_proba(texts), self._classifier.classes)
+        if isinstance(texts, pd.Series | pd.DataFrame):
+            scores.index = texts.index
+        return scores
+
+    def texts_of(self, sheet: Sheet, text_column: str | None = None) -> list[str]:
+        """Prefers `text_column`, then the column that was named in training, then usual names."""
+        trained_on = self.checkpoint.settings["text_column"]
+        if text_column is None and sheet.find("text", trained_on):
+            text_column = trained_on
+        return sheet.column("text", text_column)
+
+    def _cells(self, texts: Texts) -> list[str]:
+        if not isinstance(texts, pd.DataFrame):
+            return as_texts(
+                pd.Series([texts] if isinstance(texts, str) else list(texts), dtype=object)
+            )
+        if len(texts.columns) == 1:
+            return as_texts(texts.iloc[:, 0])
+        return self.texts_of(Sheet("frame", "The frame", texts)) if len(texts) else []
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Writes the model's two files, and leaves anything else in the folder alone."""
+        for name, content in self.checkpoint.to_files().items():
+            with replacing(Path(folder) / name) as scratch:
+                scratch.write_bytes(content)
+
+    @classmethod
+    def read(cls, folder: Path, name: str | None = None) -> Self:
+        """`name` is what errors call the model, if not its folder."""
+        if not (folder / SETTINGS_FILE).is_file():
+            raise SentishiftError(
+                f"{name or folder}: no sentishift model here. Give a folder that holds "
+                f"{SETTINGS_FILE}, or a URI such as models:/NAME@champion."
+            )
+        try:
+            return cls(Checkpoint.from_files(lambda file: (folder / file).read_bytes()))
+        except (OSError, ValueError) as error:
+            raise SentishiftError(f"{name or folder}: cannot load: {one_line(error)}.") from error

@@ -1,0 +1,42 @@
+"""Packs a model as an MLflow pyfunc that needs neither this package installed nor a network."""
+
+import os
+import shutil
+from importlib.metadata import version
+from pathlib import Path
+
+import mlflow.pyfunc
+
+from sentishift.model import Model
+
+MODEL_FOLDER = "model"
+PACKAGE = Path(__file__).parent
+REQUIREMENTS = [
+    "click", "mlflow", "numpy", "pandas", "pooch", "pyarrow", "pydantic", "pyyaml", "safetensors",
+    "scikit-learn", "scipy", "tqdm",
+]  # fmt: skip
+TRANSFORMER_REQUIREMENTS = ["huggingface-hub", "tokenizers", "torch", "transformers"]
+
+
+def save_pyfunc(model: Model, scratch: Path) -> Path:
+    model.save(scratch / MODEL_FOLDER)
+    unneeded = shutil.ignore_patterns("__pycache__", "project", "cli")
+    code = shutil.copytree(PACKAGE, scratch / PACKAGE.name, ignore=unneeded)
+    # MLflow would otherwise copy the working folder's uv project into the model.
+    os.environ["MLFLOW_UV_AUTO_DETECT"] = "false"
+    mlflow.pyfunc.save_model(
+        scratch / "pyfunc",
+        python_model=str(PACKAGE / "pyfunc_entry.py"),
+        artifacts={"model": str(scratch / MODEL_FOLDER)},
+        code_paths=[str(code)],
+        pip_requirements=_pinned_requirements(model),
+        signature=False,
+    )
+    return scratch / "pyfunc"
+
+
+def _pinned_requirements(model: Model) -> list[str]:
+    is_transformer = model.checkpoint.settings["encoder"]["kind"] == "transformer"
+    names = REQUIREMENTS + (TRANSFORMER_REQUIREMENTS if is_transformer else [])
+    # A local suffix, as in 2.13.0+cpu, names a build that package indexes do not have.
+    return [f"{name}=={version(name).partition('+')[0]}" for name in sorted(names)]

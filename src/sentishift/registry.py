@@ -1,0 +1,77 @@
+"""MLflow's model registry: where it is, and how models get in and out."""
+
+import logging
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import mlflow.artifacts
+from mlflow import MlflowClient
+from mlflow.exceptions import MlflowException
+
+from sentishift.environment import home, tracking_uri, without_credentials
+from sentishift.errors import SentishiftError, one_line
+from sentishift.model import Model
+from sentishift.packaging import MODEL_FOLDER, save_pyfunc
+
+CHAMPION = "champion"
+DIGEST_TAG = "sentishift.model_sha256"
+
+
+@contextmanager
+def connected() -> Iterator[MlflowClient]:
+    """A client whose failures come out as one line."""
+    uri = tracking_uri()
+    home().mkdir(parents=True, exist_ok=True)
+    os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+    logging.getLogger("mlflow.store").setLevel(logging.WARNING)
+    try:
+        yield MlflowClient(uri, registry_uri=os.environ.get("MLFLOW_REGISTRY_URI") or uri)
+    except MlflowException as error:
+        message = f"MLflow at {uri}: {one_line(error)}. Check the name and MLFLOW_TRACKING_URI."
+        raise SentishiftError(without_credentials(message)) from error
+
+
+def load_registered(uri: str) -> Model:
+    # MLflow's own resolver would ask its global tracking URI, which is not ours to set.
+    parts = re.fullmatch(r"models:/([^/@]+)(?:@([^/@]+)|/(\d+))", uri)
+    if not parts:
+        raise SentishiftError(f"{uri}: write models:/NAME@ALIAS or models:/NAME/VERSION.")
+    name, alias, version = parts.groups()
+    with connected() as client, TemporaryDirectory() as scratch:
+        version = version or client.get_model_version_by_alias(name, alias).version
+        location = client.get_model_version_download_uri(name, version)
+        folder = mlflow.artifacts.download_artifacts(
+            f"{location}/artifacts/{MODEL_FOLDER}", dst_path=scratch, tracking_uri=tracking_uri()
+        )
+        return Model.read(Path(folder), name=uri)
+
+
+def register(client: MlflowClient, name: str, model: Model, run_id: str) -> tuple[str, bool]:
+    """The version that holds `model`, and whether this call had to create it."""
+    digest = model.checkpoint.digest
+    same = client.search_model_versions(f"name = '{name}' and tags.`{DIGEST_TAG}` = '{digest}'")
+    if same:
+        return str(same[0].version), False
+    # The files go first, so that no version ever points at half a model.
+    with TemporaryDirectory() as scratch:
+        client.log_artifacts(run_id, str(save_pyfunc(model, Path(scratch))), "model")
+    try:
+        client.create_registered_model(name)
+    except MlflowException as error:
+        if error.error_code != "RESOURCE_ALREADY_EXISTS":
+            raise
+    source = f"{client.get_run(run_id).info.artifact_uri}/model"
+    version = client.create_model_version(name, source, run_id, tags={DIGEST_TAG: digest})
+    return str(version.version), True
+
+
+def ensure_champion(client: MlflowClient, name: str, version: str) -> str:
+    """The champion's version, which becomes `version` only if there was none."""
+    if champion := client.get_registered_model(name).aliases.get(CHAMPION):
+        return str(champion)
+    client.set_registered_model_alias(name, CHAMPION, version)
+    return version

@@ -1,0 +1,10 @@
+from sentishift.checkpoint import Checkpoint
+from sentishift.config import EncoderChoice
+from sentishift.data.records import Sources, Tokens
+from sentishift.encoders import encoder_class, encoder_kind, open_encoder
+
+
+def featurise(sources: Sources, choice: EncoderChoice, revision: str) -> tuple[Checkpoint, Tokens]:
+    """The tokenizer, and the sources as its tokens."""
+    tokenizer = encoder_class(encoder_kind(choice.name)).prepare(sources.texts, choice, revision)
+    return tokenizer, open_encoder(tokenizer).tokenise(sources.texts)
