@@ -1,0 +1,1 @@
+"""ZenML materializers: Parquet and safetensors, each with a content hash."""

@@ -1,0 +1,62 @@
+"""What both materializers share: named parts, one folder each, hashed as they are written."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from zenml.materializers.base_materializer import BaseMaterializer
+
+from sentishift.errors import SentishiftError, one_line
+
+INDEX_FILE = "index.json"
+
+Part = TypeVar("Part")
+
+
+class PartsMaterializer(BaseMaterializer, Generic[Part]):
+    """Stores a dict with one part for each target, or group of sources, in a shard."""
+
+    SKIP_REGISTRATION = True
+
+    def to_files(self, part: Part) -> dict[str, bytes]:
+        raise NotImplementedError
+
+    def from_files(self, read: Callable[[str], bytes]) -> Part:
+        raise NotImplementedError
+
+    def save(self, data: dict[str, Part]) -> None:
+        self._digest = hashlib.sha256()
+        self._write(INDEX_FILE, json.dumps(list(data)).encode())
+        for name, part in data.items():
+            self.artifact_store.makedirs(f"{self.uri}/{name}")
+            for file, content in self.to_files(part).items():
+                self._write(f"{name}/{file}", content)
+
+    def compute_content_hash(self, data: dict[str, Part]) -> str:
+        """Of what `save` wrote, which ZenML calls first."""
+        return self._digest.hexdigest()
+
+    def load(self, data_type: type[Any]) -> dict[str, Part]:
+        try:
+            names = json.loads(self._read(self.uri, INDEX_FILE))
+            parts = {
+                name: self.from_files(partial(self._read, f"{self.uri}/{name}")) for name in names
+            }
+        except (OSError, ValueError) as error:
+            raise SentishiftError(
+                f"{self.uri}: a cached result is missing or damaged ({one_line(error)}). Run "
+                "once with --no-cache (enable_cache: false in YAML)."
+            ) from error
+        loaded: dict[str, Part] = data_type(parts)
+        return loaded
+
+    def _write(self, path: str, content: bytes) -> None:
+        self._digest.update(content)
+        with self.artifact_store.open(f"{self.uri}/{path}", "wb") as file:
+            file.write(content)
+
+    def _read(self, folder: str, name: str) -> bytes:
+        with self.artifact_store.open(f"{folder}/{name}", "rb") as file:
+            return bytes(file.read())

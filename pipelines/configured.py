@@ -1,0 +1,63 @@
+"""A ZenML pipeline that takes sentishift's YAML and ends as a command should."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from zenml.config.pipeline_run_configuration import PipelineRunConfiguration
+from zenml.enums import ExecutionStatus
+from zenml.logger import get_logger
+from zenml.models import PipelineRunResponse
+from zenml.pipelines.pipeline_definition import Pipeline
+
+from sentishift.config import RunConfig
+from sentishift.errors import SentishiftError
+from sentishift.summary import print_summary
+
+LOCAL_CONFIG = Path("sentishift.yaml")
+EXAMPLE_CONFIG = Path(__file__).parents[1] / "configs" / "example.yaml"
+# ZenML ignores keys that it does not know, so ours can stand beside its own in one file.
+ZENML_KEYS = PipelineRunConfiguration.model_fields.keys() - {"parameters"}
+
+logger = get_logger(__name__)
+
+
+class ConfiguredPipeline(Pipeline):
+    def prepare(self, config: RunConfig | None = None) -> None:
+        super().prepare(config=config or self._read_config())
+
+    def __call__(self, config: RunConfig | None = None) -> PipelineRunResponse | None:
+        if config is None and "config_path" not in self._run_args:
+            return self.with_options(config_path=str(_default_config_path()))()
+        run = super().__call__(config)
+        if run and run.status == ExecutionStatus.COMPLETED:
+            print_summary(run.steps["publish"].output.load())
+        return run
+
+    def _read_config(self) -> RunConfig:
+        path = self._run_args.get("config_path") or _default_config_path()
+        return RunConfig.from_yaml(Path(path), ZENML_KEYS)
+
+    def _parse_config_file(self, config_path: str | None, matcher: list[str]) -> dict[str, Any]:
+        if config_path:
+            # ZenML reads the file first, and would answer a mistake in it with a traceback.
+            RunConfig.from_yaml(Path(config_path), ZENML_KEYS)
+        return super()._parse_config_file(config_path, matcher)
+
+
+def _default_config_path() -> Path:
+    if LOCAL_CONFIG.is_file():
+        return LOCAL_CONFIG
+    logger.info("No -c and no ./%s: running the bundled example as 'demo'.", LOCAL_CONFIG)
+    return EXAMPLE_CONFIG
+
+
+def _not_a_user_error(record: logging.LogRecord) -> bool:
+    arguments = record.args if isinstance(record.args, tuple) else ()
+    attached = [*arguments, *(record.exc_info or ())]
+    return not any(isinstance(each, SentishiftError) for each in attached)
+
+
+# The command prints such an error once, in one line; ZenML would add a traceback.
+for _name in ("zenml.orchestrators.local.local_orchestrator", "zenml.orchestrators.step_launcher"):
+    logging.getLogger(_name).addFilter(_not_a_user_error)

@@ -1,0 +1,27 @@
+from typing import Annotated, Any
+
+import pyarrow as pa
+from zenml import step
+
+from materializers.checkpoints import Checkpoints
+from materializers.parquet import Tables
+from sentishift.classifier import Classifier
+from sentishift.data.records import Target, labels_from_table, latents_from_table
+from sentishift.stages import evaluate as stage
+
+
+@step
+def evaluate(
+    classifiers: Checkpoints, targets: Tables, target_latents: Tables, target_labels: Tables
+) -> tuple[Annotated[Tables, "predictions"], Annotated[dict[str, Any], "metrics"]]:
+    """Scores each target. No other step receives the target's labels."""
+    predictions, metrics = Tables(), {}
+    for name, classifier in classifiers.items():
+        scores, metrics[name] = stage.evaluate(
+            Classifier.from_checkpoint(classifier),
+            Target.from_table(targets[name]),
+            latents_from_table(target_latents[name]),
+            labels_from_table(target_labels[name]),
+        )
+        predictions[name] = pa.Table.from_pandas(scores, preserve_index=False)
+    return predictions, metrics

@@ -1,0 +1,21 @@
+from typing import Annotated
+
+from zenml import step
+
+from materializers.checkpoints import Checkpoints
+from materializers.parquet import Tables
+from sentishift.config import EncoderChoice
+from sentishift.data.records import Sources, tokens_to_table
+from sentishift.stages import featurise as stage
+
+
+@step
+def featurise(
+    sources: Tables, revision: str, choice: EncoderChoice
+) -> tuple[Annotated[Checkpoints, "tokenizers"], Annotated[Tables, "source_tokens"]]:
+    """Tokenises the sources, into word pieces or TF-IDF terms."""
+    tokenizers, tables = Checkpoints(), Tables()
+    for group, table in sources.items():
+        tokenizers[group], tokens = stage.featurise(Sources.from_table(table), choice, revision)
+        tables[group] = tokens_to_table(tokens)
+    return tokenizers, tables

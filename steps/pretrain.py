@@ -1,0 +1,22 @@
+from typing import Annotated, Any
+
+from zenml import step
+
+from materializers.checkpoints import Checkpoints
+from materializers.parquet import Tables
+from sentishift.config import Tuning
+from sentishift.data.records import Sources, tokens_from_table
+from sentishift.encoders import open_encoder
+
+
+@step
+def pretrain(
+    tokenizers: Checkpoints, tokens: Tables, sources: Tables, tuning: Tuning | None, seed: int
+) -> tuple[Annotated[Checkpoints, "encoders"], Annotated[dict[str, Any], "encoder_curves"]]:
+    """Tunes the encoder on the source labels, freezes it as it is, or learns the IDF weights."""
+    encoders, curves = Checkpoints(), {}
+    for group, tokenizer in tokenizers.items():
+        encoders[group], curves[group] = open_encoder(tokenizer).pretrain(
+            tokens_from_table(tokens[group]), Sources.from_table(sources[group]), tuning, seed
+        )
+    return encoders, curves
