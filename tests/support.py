@@ -1,0 +1,62 @@
+"""Generated reviews, and ways to run the commands."""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+ROOT = Path(__file__).parents[1]
+OPINIONS = {
+    "negative": ["awful", "poor", "broken", "dull"],
+    "neutral": ["average", "okay", "ordinary", "plain"],
+    "positive": ["great", "lovely", "superb", "sturdy"],
+}
+TOPICS = {
+    "books": ["novel", "author", "page"],
+    "films": ["actor", "scene", "camera"],
+    "pans": ["lid", "handle", "steel"],
+    "tents": ["pole", "zip", "canvas"],
+}
+FILLERS = "the a this it was is very quite really and so my our that one".split()  # noqa: SIM905
+WORDS = [word for words in [*OPINIONS.values(), *TOPICS.values(), FILLERS] for word in words]
+QUICK = {"steps": 150, "batch_size": 32, "learning_rate": 0.02}
+
+
+def reviews(domain, rows=120, classes=("negative", "positive"), seed=0):
+    draw = random.Random(f"{domain}{seed}")
+    labels = [classes[row % len(classes)] for row in range(rows)]
+    texts = [
+        " ".join(
+            [
+                draw.choice(TOPICS[domain]),
+                *draw.choices(FILLERS, k=draw.randint(2, 5)),
+                *draw.choices(OPINIONS[label], k=2),
+            ]
+        )
+        for label in labels
+    ]
+    return pd.DataFrame({"text": texts, "label": labels})
+
+
+def run(*command, cwd=None, env=None, check=True):
+    """Runs a program of this environment, or any other by its path."""
+    program = Path(sys.executable).parent / command[0]
+    result = subprocess.run(
+        [program, *map(str, command[1:])],
+        cwd=cwd,
+        env=os.environ | {key: str(value) for key, value in (env or {}).items()},
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert not check or result.returncode == 0, result.stderr[-3000:]
+    return result
+
+
+def copy_project(destination):
+    unwanted = shutil.ignore_patterns(".*", "__pycache__", "tests", "models", "dist")
+    return Path(shutil.copytree(ROOT, destination, ignore=unwanted))

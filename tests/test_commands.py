@@ -1,0 +1,213 @@
+"""The commands, as processes."""
+
+import json
+import lzma
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from types import SimpleNamespace
+
+import mlflow
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+import requests
+from click.testing import CliRunner
+from support import OPINIONS, TOPICS, reviews, run
+
+import sentishift
+from sentishift.cli import main
+from sentishift.data.reviews5 import DOMAINS
+from sentishift.environment import tracking_uri
+
+NAMES = {"negative": "Très mal!", "neutral": "so/so", "positive": "[b]top"}
+URI = "models:/shop-pans@champion"
+
+
+def invoke(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory, tiny_bert):
+    """A run with string labels and unusual column names, whose encoder folder is then deleted."""
+    folder = tmp_path_factory.mktemp("trained")
+    frames = {
+        domain: reviews(domain, classes=list(OPINIONS))
+        .replace({"label": NAMES})
+        .rename(columns={"text": "words", "label": "mood"})
+        for domain in ("books", "films", "pans")
+    }
+    frames["books"].to_parquet(folder / "books.parquet")
+    frames["films"].to_json(folder / "films.jsonl", orient="records", lines=True)
+    target = frames["pans"].assign(id=[f"{row:04}" for row in range(120)])
+    target.loc[5, "words"] = ""
+    target.to_csv(folder / "pans.csv", index=False)
+    shutil.copytree(tiny_bert, folder / "encoder")
+    arguments = (
+        "train --source books.parquet --source films.jsonl --target pans.csv --name shop "
+        "--encoder encoder --text-column words --label-column mood --out models --json"
+    )
+    result = run("sentishift", *arguments.split(), cwd=folder)
+    shutil.rmtree(folder / "encoder")
+    summary = json.loads(result.stdout)["targets"]["pans"]
+    return SimpleNamespace(folder=folder, target=target, summary=summary, log=result.stderr)
+
+
+def test_train_reports_what_it_made(trained):
+    summary = trained.summary
+    assert {"method", "model_uri", "class_shares", "estimated_accuracy", "report"} <= summary.keys()
+    assert summary["class_shares"].keys() == set(NAMES.values())
+    assert sum(summary["class_shares"].values()) == pytest.approx(1)
+    assert "sentishift predict models:/shop-pans/1" in trained.log
+    assert "[b]top" in trained.log
+    assert not (trained.folder / "mlruns").exists()
+
+
+def test_every_interface_agrees_with_the_evaluate_step(trained, monkeypatch):
+    def read(path):
+        return pd.read_csv(path, dtype={"id": str})
+
+    file, texts = trained.folder / "pans.csv", trained.target["words"].tolist()
+    by_step = read(trained.summary["scored"])
+    assert by_step["id"].tolist() == trained.target["id"].tolist()
+    invoke("predict", URI, file, "-o", trained.folder / "again.csv")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", tracking_uri())
+    pyfunc = mlflow.pyfunc.load_model(URI)
+    model = sentishift.load(trained.folder / "models" / "pans")
+    columns = [f"p_{name}" for name in model.classes_]
+    by_python = pd.DataFrame(model.predict_proba(texts), columns=columns)
+    for found in (
+        read(trained.folder / "again.csv"),
+        by_python.assign(prediction=model.predict(texts)),
+        pyfunc.predict(texts),
+        pyfunc.predict(trained.target),
+    ):
+        assert found["prediction"].fillna("").tolist() == by_step["prediction"].fillna("").tolist()
+        np.testing.assert_allclose(found[columns], by_step[columns], atol=1e-6)
+    assert by_step["prediction"].isna().tolist() == [row == 5 for row in range(120)]
+    assert pyfunc.predict([]).empty
+
+    scores = json.loads(invoke("evaluate", URI, file, "--label-column", "mood", "--json").stdout)
+    assert scores == trained.summary["scores"]["whole"]
+    assert scores["accuracy"] == (by_step["prediction"] == by_step["mood"]).sum() / 119
+
+
+def test_the_pyfunc_loads_offline_without_pickle_or_this_package(trained, tmp_path):
+    stored = mlflow.MlflowClient(tracking_uri()).get_model_version_download_uri("shop-pans", "1")
+    folder = mlflow.artifacts.download_artifacts(stored, dst_path=tmp_path / "model")
+    assert not [path for path in Path(folder).rglob("*") if path.suffix in (".pkl", ".pt", ".bin")]
+    script = (
+        "import sys, mlflow; model = mlflow.pyfunc.load_model(sys.argv[1]);"
+        "print(model.predict(['lid great'])['p_so/so'][0], sys.modules['sentishift'].__file__)"
+    )
+    offline = {
+        "HF_HUB_OFFLINE": 1,
+        "HF_HOME": tmp_path / "empty",
+        "MLFLOW_ALLOW_PICKLE_DESERIALIZATION": "false",
+    }
+    share, code = run("python", "-c", script, folder, cwd=tmp_path, env=offline).stdout.split()
+    assert code.startswith(str(folder))
+    assert float(share) == pytest.approx(
+        sentishift.load(URI).predict_frame("lid great")["p_so/so"][0]
+    )
+
+
+def test_predict_never_overwrites_its_input(trained):
+    file = trained.folder / "pans.csv"
+    before = file.read_bytes()
+    result = invoke("predict", URI, file, "-o", trained.folder / "models" / ".." / "pans.csv")
+    assert (result.exit_code, file.read_bytes()) == (1, before)
+    assert "never overwritten" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("targets: [pans.csv, gone.csv]", "gone.csv: no such file"),
+        ("text_column: words", "no column 'words'"),
+        ("sources: happy.csv", "every label is 'positive'"),
+        ("targets: [pans.csv, empty.csv]", "empty.csv: the target is empty"),
+        ("methd: c-cyclegan", "unknown key 'methd'"),
+        ("domain_column: shop", "column 'shop'"),
+        ("out: books.csv", "books.csv"),
+    ],
+)
+def test_bad_input_stops_the_run_before_training_with_one_line(files, tmp_path, setting, cause):
+    (tmp_path / "empty.csv").write_text("text\n")
+    reviews("books", classes=["positive"]).to_csv(tmp_path / "happy.csv", index=False)
+    lines = {"sources": "books.csv", "targets": "pans.csv", "encoder": "tfidf"}
+    lines |= dict([setting.split(": ")])
+    (tmp_path / "sentishift.yaml").write_text("".join(f"{k}: {v}\n" for k, v in lines.items()))
+    result = run("zenml", "pipeline", "run", "mda_pipeline", cwd=tmp_path, check=False)
+    output = result.stdout + result.stderr
+    assert result.returncode == 1
+    assert cause in result.stderr.splitlines()[-1]
+    assert output.count(cause) == 1
+    assert "Traceback" not in output
+    assert "featurise" not in output
+
+
+def test_help_imports_nothing_heavy():
+    imports = run("sentishift", "train", "--help", env={"PYTHONPROFILEIMPORTTIME": 1}).stderr
+    modules = {line.split("|")[-1].strip() for line in imports.splitlines()}
+    assert "click" in modules
+    assert not modules & {"torch", "zenml", "mlflow", "pandas"}
+
+
+def test_benchmark_scores_the_test_file_of_the_chosen_target(tmp_path):
+    (tmp_path / "reviews5").mkdir()
+    for stem, topic in zip(DOMAINS.values(), [*TOPICS, "books"], strict=True):
+        for split, rows in (("train", 60), ("test", 20)):
+            frame = reviews(topic, rows, seed=stem + split)
+            lines = (frame["label"] == "positive").astype(int).astype(str) + " " + frame["text"]
+            path = tmp_path / "reviews5" / f"{stem}_{split}.txt.xz"
+            path.write_bytes(lzma.compress("\n".join(lines).encode()))
+    arguments = ["benchmark", "reviews5", "--target", "Laptop", "--encoder", "tfidf", "--json"]
+    result = json.loads(run("sentishift", *arguments, env={"SENTISHIFT_DATA": tmp_path}).stdout)
+    laptop = result["targets"]["laptop"]
+    assert (laptop["rows"], laptop["whole_domain_rows"]) == (20, 80)
+    assert result["mean_accuracy"] == laptop["accuracy"] > 0.9
+
+
+@pytest.fixture
+def mlflow_server(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = f"-m mlflow server --host 127.0.0.1 --port {port} --workers 1"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
+        server = psutil.Popen(
+            [sys.executable, *command.split(), "--backend-store-uri", "sqlite:///server.db"],
+            cwd=tmp_path,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+    try:
+        for _ in range(240):
+            with suppress(requests.ConnectionError):
+                requests.get(f"http://127.0.0.1:{port}/health", timeout=60)
+                break
+            time.sleep(0.25)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        for process in [*server.children(recursive=True), server]:
+            process.kill()
+
+
+def test_a_tracking_server_gets_the_model(mlflow_server, files, tmp_path):
+    remote = {"MLFLOW_TRACKING_URI": mlflow_server, "SENTISHIFT_HOME": tmp_path / "home"}
+    arguments = ["--source", files["books"], "--target", files["pans"], "--encoder", "tfidf"]
+    run("sentishift", "train", *arguments, cwd=tmp_path, env=remote)
+    arguments = ["models:/reviews-pans@champion", files["pans"], "--json"]
+    assert (
+        json.loads(run("sentishift", "evaluate", *arguments, env=remote).stdout)["accuracy"] > 0.9
+    )
+    assert list((tmp_path / "mlartifacts").rglob("sentishift.safetensors"))
+    assert not (tmp_path / "home" / "mlflow.db").exists()
+    assert (tmp_path / "reviews-pans-scored.csv").exists()

@@ -1,0 +1,43 @@
+import pytest
+from support import ROOT
+
+from sentishift import SentishiftError
+from sentishift.config import RunConfig
+
+VALID = "sources: a.csv\ntargets: [b.csv]\n"
+
+
+def read(folder, text):
+    (folder / "run.yaml").write_text(text)
+    return RunConfig.from_yaml(folder / "run.yaml", foreign_keys={"enable_cache"})
+
+
+def test_shorthands_expand_and_paths_follow_the_file(tmp_path):
+    config = read(tmp_path, VALID + "method: wdirl-cmd\nencoder: tfidf\nenable_cache: false\n")
+    assert (config.method.name, config.encoder.name) == ("wdirl-cmd", "tfidf")
+    assert config.sources[0].path == str(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        (VALID + "methd: x", "unknown key 'methd'. Did you mean 'method'"),
+        (VALID + "encoder: {tuning: {rowz: 5}}", "unknown key 'encoder.tuning.rowz'"),
+        (VALID + "tune: false", "unknown key 'tune'. It belongs elsewhere"),
+        ("source: a.csv\ntargets: b.csv", "Did you mean 'sources'"),
+        ("sources: a.csv", "'targets' is missing"),
+        (VALID + "method: magic", "choose from source-only"),
+        (VALID + "name: ../up", "'name': use only letters"),
+        (VALID + "seed: [1\nname: x", "line 4: not readable as YAML"),
+        ("", "holds no settings"),
+    ],
+)
+def test_mistakes_get_one_line(tmp_path, text, complaint):
+    with pytest.raises(SentishiftError, match=f"run.yaml.*{complaint}") as caught:
+        read(tmp_path, text)
+    assert "\n" not in caught.value.message
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda p: p.name)
+def test_shipped_configs_are_valid(path):
+    assert RunConfig.from_yaml(path).targets

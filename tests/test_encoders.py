@@ -1,0 +1,129 @@
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.feature_extraction.text import TfidfVectorizer
+from support import reviews
+
+from sentishift import SentishiftError, hardware
+from sentishift.config import EncoderChoice
+from sentishift.data import records
+from sentishift.encoders import open_encoder
+from sentishift.encoders.tfidf import terms_of
+from sentishift.encoders.transformer.network import shorten
+from sentishift.encoders.transformer.tuning import rows_within_budget
+from sentishift.stages.featurise import featurise
+from sentishift.stages.locate import locate_encoder
+
+TEXTS = [*reviews("books", 40)["text"], "novel great", "novel great", "?"]
+
+
+def frozen(**settings):
+    choice = EncoderChoice(**settings)
+    sources = records.Sources(TEXTS, np.zeros(len(TEXTS), dtype=int), ["a"] * len(TEXTS), ["x"])
+    tokenizer, tokens = featurise(sources, choice, locate_encoder(choice))
+    return open_encoder(open_encoder(tokenizer).pretrain(tokens, sources, None, 0)[0])
+
+
+def plain_transformers(name, texts, pooling="mean"):
+    inputs = transformers.AutoTokenizer.from_pretrained(name)(
+        texts, padding=True, return_tensors="pt", return_token_type_ids=False
+    )
+    states = transformers.AutoModel.from_pretrained(name)(**inputs).last_hidden_state.detach()
+    pooled = (
+        states[:, 0] if pooling == "cls" else (states * inputs.attention_mask[..., None]).sum(1)
+    )
+    return torch.nn.functional.normalize(pooled).numpy()
+
+
+@pytest.mark.parametrize("pooling", ["mean", "cls"])
+@pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta", "mpnet", "modernbert"])
+def test_the_fast_path_equals_plain_transformers(tiny_bert, tmp_path, kind, pooling):
+    folder = shutil.copytree(tiny_bert, tmp_path / kind)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = transformers.AutoConfig.for_model(kind, vocab_size=64, pad_token_id=0, **sizes)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    found = frozen(name=folder, precision="fp32", pooling=pooling).encode_texts(TEXTS)
+    np.testing.assert_allclose(found, plain_transformers(folder, TEXTS, pooling), atol=1e-5)
+
+
+def test_the_default_encoder_keeps_its_prefix_pooling_and_fidelity():
+    texts = ["The battery died in a week.", "Lovely food, slow service.", "Dull.", "A fine film."]
+    encoder = frozen()
+    expected = plain_transformers("intfloat/e5-small-v2", [f"query: {text}" for text in texts])
+    centre = expected.mean(axis=0)
+    cosines = torch.cosine_similarity(
+        torch.tensor(encoder.encode_texts(texts) - centre), torch.tensor(expected - centre)
+    )
+    assert cosines.mean() >= 0.999
+
+
+def test_a_latent_does_not_depend_on_its_neighbours(tiny_bert):
+    encoder = frozen(name=tiny_bert, precision="fp32")
+    alone = np.vstack([encoder.encode_texts([text]) for text in TEXTS])
+    np.testing.assert_allclose(encoder.encode_texts(TEXTS), alone, atol=1e-6)
+
+
+def test_a_text_longer_than_the_model_keeps_its_start_and_its_ending(tiny_bert):
+    assert shorten(np.arange(10), 5).tolist() == [0, 1, 7, 8, 9]
+    latents = frozen(name=tiny_bert).encode_texts(["the " * 500 + end for end in ("great", "dull")])
+    assert not np.array_equal(*latents)
+
+
+def test_tfidf_equals_scikit_learns():
+    expected = TfidfVectorizer(analyzer=terms_of, sublinear_tf=True).fit_transform(TEXTS)
+    found = frozen(name="tfidf").encode_texts(TEXTS)
+    np.testing.assert_allclose(found.toarray(), expected.toarray(), atol=1e-6)
+
+
+def test_latents_and_tokens_survive_their_tables(tiny_bert):
+    sparse = frozen(name="tfidf").encode_texts(["unknown", *TEXTS])
+    assert (records.latents_from_table(records.latents_to_table(sparse)) != sparse).nnz == 0
+    dense = frozen(name=tiny_bert).encode_texts(TEXTS)
+    assert np.array_equal(records.latents_from_table(records.latents_to_table(dense)), dense)
+    tokens = [np.array(ids, dtype=np.int32) for ids in ([], [3, 1], [])]
+    again = records.tokens_from_table(records.tokens_to_table(tokens))
+    assert [ids.tolist() for ids in again] == [[], [3, 1], []]
+
+
+def test_pickled_weights_are_refused(tiny_bert, tmp_path):
+    folder = Path(shutil.copytree(tiny_bert, tmp_path / "old"))
+    (folder / "model.safetensors").rename(folder / "pytorch_model.bin")
+    with pytest.raises(SentishiftError, match="pickled weights are never loaded"):
+        frozen(name=folder)
+
+
+@given(st.lists(st.integers(1, 30), min_size=1, max_size=4), st.integers(1, 100))
+def test_the_tuning_budget_is_shared_evenly(sizes, budget):
+    domains = [str(domain) for domain, size in enumerate(sizes) for _ in range(size)]
+    rows = rows_within_budget(domains, budget, np.random.default_rng(0))
+    taken = Counter(domains[row] for row in set(rows))
+    assert taken.total() == min(budget, len(domains))
+    most = max(taken.values())
+    assert all(taken[str(domain)] >= min(size, most - 1) for domain, size in enumerate(sizes))
+
+
+@pytest.mark.parametrize(
+    ("cuda", "mps", "bf16", "expected"),
+    [
+        (True, True, True, ("cuda", torch.bfloat16)),
+        (True, False, False, ("cuda", torch.float32)),
+        (False, True, True, ("mps", torch.float32)),
+        (False, False, True, ("cpu", torch.bfloat16)),
+        (False, False, False, ("cpu", torch.float32)),
+    ],
+)
+def test_device_and_precision_follow_capability(monkeypatch, cuda, mps, bf16, expected):
+    monkeypatch.delenv("SENTISHIFT_DEVICE", raising=False)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: bf16)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": bf16})
+    device = hardware.best_device()
+    assert (device.type, hardware.best_dtype(device, "auto")) == expected
