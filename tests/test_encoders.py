@@ -92,6 +92,12 @@ def test_latents_and_tokens_survive_their_tables(tiny_bert):
     assert [ids.tolist() for ids in again] == [[], [3, 1], []]
 
 
+def test_an_encoder_that_cannot_be_had_is_named(monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    with pytest.raises(SentishiftError, match="'nobody/nothing' is no model folder"):
+        frozen(name="nobody/nothing")
+
+
 def test_pickled_weights_are_refused(tiny_bert, tmp_path):
     folder = Path(shutil.copytree(tiny_bert, tmp_path / "old"))
     (folder / "model.safetensors").rename(folder / "pytorch_model.bin")

@@ -63,6 +63,11 @@ def test_an_unclosed_quotation_mark_in_a_tsv_swallows_no_rows(tmp_path, last):
     assert read_file(path)["text"].tolist() == ['"Best ever', "bad", last]
 
 
+def test_half_an_emoji_in_json_becomes_a_question_mark(tmp_path):
+    path = written(tmp_path, "a.jsonl", r'{"text": "\ud83d\ude00 cut \ud83d"}')
+    assert read_file(path)["text"].tolist() == ["😀 cut ?"]
+
+
 def test_reviews5_movie_file_is_windows_1252_and_0x85_ends_no_line(tmp_path):
     content = lzma.compress(b"1 wait\x85 clich\xe9 \n0 no\n")
     frame = read_file(written(tmp_path, "rt-polarity_test.txt.xz", content))

@@ -105,8 +105,8 @@ class EncoderChoice(Section):
 
 
 class Tuning(Section):
-    rows: PositiveInt = 10_000
-    epochs: PositiveInt = 1
+    rows: PositiveInt = 20_000
+    epochs: PositiveInt | None = None
     batch_size: PositiveInt = 32
     learning_rate: PositiveFloat = 5e-5
     max_tokens: Annotated[int, Field(ge=16)] = 128
@@ -132,7 +132,7 @@ class MethodConfig(Section):
     steps: PositiveInt = 1000
     batch_size: Annotated[int, Field(ge=2)] = 128
     learning_rate: PositiveFloat = 1e-3
-    weight_decay: NonNegativeFloat = 1e-4
+    weight_decay: NonNegativeFloat = 1.0
 
     @field_validator("name")
     @classmethod

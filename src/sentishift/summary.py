@@ -6,7 +6,7 @@ from typing import Any
 
 from rich import box
 from rich.console import Console
-from rich.table import Column, Table
+from rich.table import Table
 
 from sentishift.environment import tracking_uri, without_credentials
 
@@ -17,11 +17,12 @@ def plain_console(stderr: bool) -> Console:
 
 
 def print_summary(targets: dict[str, dict[str, Any]]) -> None:
-    headers = ("Target", "Method", "Predicted shares", "Accuracy", "Model")
-    table = Table(*(Column(header, overflow="fold") for header in headers), box=box.SIMPLE_HEAD)
+    table = Table("Target", "Predicted shares", "Accuracy", "Model", box=box.SIMPLE_HEAD)
+    for column in table.columns:
+        column.overflow = "fold"
     for name, target in targets.items():
         shares = "\n".join(f"{share:6.1%} {key}" for key, share in target["class_shares"].items())
-        table.add_row(name, target["method"], shares, _accuracy(target), _model(target))
+        table.add_row(f"{name}\n{target['method']}", shares, _accuracy(target), _model(target))
     console = plain_console(stderr=True)
     console.print(table)
     notes = [note for name, target in targets.items() for note in _notes(name, target)]

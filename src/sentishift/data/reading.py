@@ -114,6 +114,9 @@ def _read_json_lines(content: bytes, path: Path) -> pd.DataFrame:
     for number, line in _numbered_lines(_decode(content, path)):
         try:
             record = json.loads(line)
+            if "\\ud" in line.lower():
+                # An export that cuts a review inside an emoji leaves half a surrogate pair.
+                record = json.loads(json.dumps(record, ensure_ascii=False).encode(errors="replace"))
         except (ValueError, RecursionError):
             record = None
         if not isinstance(record, dict):

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # Some dimensions of an embedding are constant, and dividing by their spread would amplify noise.
 SCALE_FLOOR = 0.1
+# Sparse rows have length 1, which is too short to learn from at the rate that suits dense ones.
+SPARSE_SCALE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +32,14 @@ class Scaling:
         if not isinstance(latents, np.ndarray):
             # Standardising TF-IDF would blow up its rare terms.
             zeros = np.zeros(latents.shape[1], dtype=np.float32)
-            return cls(zeros, zeros + 1)
+            return cls(zeros, zeros + SPARSE_SCALE)
         spread = latents.std(axis=0)
         floor = max(SCALE_FLOOR * float(spread.mean()), 1e-6)
         return cls(latents.mean(axis=0), np.maximum(spread, floor))
 
     def __call__(self, latents: Latents) -> Tensor:
-        if not isinstance(latents, np.ndarray):
-            return torch.from_numpy(latents.toarray())
-        return torch.from_numpy((latents - self.centre) / self.scale)
+        dense = latents if isinstance(latents, np.ndarray) else latents.toarray()
+        return torch.from_numpy((dense - self.centre) / self.scale)
 
 
 @dataclass(frozen=True, eq=False)

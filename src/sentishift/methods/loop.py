@@ -66,11 +66,17 @@ def train(
 
 
 def _optimiser(player: Player, config: MethodConfig) -> torch.optim.Optimizer:
+    # Only matrices decay: it would pull biases, and WDIRL's class shares, towards uniform.
     groups = [
-        {"params": list(parameters), "lr": config.learning_rate * speed}
+        {
+            "params": [parameter],
+            "lr": config.learning_rate * speed,
+            "weight_decay": config.weight_decay if parameter.ndim > 1 else 0.0,
+        }
         for speed, parameters in player.parameters_by_speed.items()
+        for parameter in parameters
     ]
-    return torch.optim.AdamW(groups, betas=ADAM_BETAS, weight_decay=config.weight_decay, fused=True)
+    return torch.optim.AdamW(groups, betas=ADAM_BETAS, fused=True)
 
 
 def _move(player: Player, optimiser: torch.optim.Optimizer, batch: Batch) -> dict[str, float]:

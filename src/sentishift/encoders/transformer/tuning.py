@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -22,9 +21,7 @@ if TYPE_CHECKING:
     from sentishift.config import Tuning
     from sentishift.data.records import Sources, Tokens
 
-# One pass over a few hundred rows is too few steps to learn from, so small sources get more.
-MIN_STEPS = 60
-MAX_EPOCHS_FOR_MIN_STEPS = 5
+MAX_EPOCHS = 5
 BATCHES_SORTED_TOGETHER = 32
 WARM_UP_SHARE = 0.1
 HEAD_LEARNING_RATE_FACTOR = 10
@@ -47,7 +44,7 @@ def tune(
     labels = torch.tensor(sources.labels[rows], device=device)
     batches = list(_batches(np.array([len(ids) for ids in examples]), tuning, random))
 
-    # Dropout stays off and embeddings frozen: each costs time that a short schedule cannot repay.
+    # Dropout stays off and embeddings frozen: both cost time, and gain little in so few steps.
     nn.Module.to(model.eval(), device)
     model.get_input_embeddings().requires_grad_(False)
     if device.type == "cpu":
@@ -98,14 +95,13 @@ def _batches(
     lengths: NDArray[np.int64], tuning: Tuning, random: np.random.Generator
 ) -> Iterator[NDArray[np.int64]]:
     """Batches of similar length, which need little padding, in random order."""
-    steps = math.ceil(len(lengths) / tuning.batch_size)
-    epochs = max(tuning.epochs, min(math.ceil(MIN_STEPS / steps), MAX_EPOCHS_FOR_MIN_STEPS))
-    for _ in range(epochs):
+    # Sources smaller than the budget spend it on more passes.
+    for _ in range(tuning.epochs or min(tuning.rows // len(lengths), MAX_EPOCHS)):
         order = random.permutation(len(lengths))
         pool = np.arange(len(order)) // (tuning.batch_size * BATCHES_SORTED_TOGETHER)
         order = order[np.lexsort((lengths[order], pool))]
         batches = np.split(order, range(tuning.batch_size, len(order), tuning.batch_size))
-        yield from (batches[index] for index in random.permutation(steps))
+        yield from (batches[index] for index in random.permutation(len(batches)))
 
 
 def _padded(examples: list[torch.Tensor], pad_id: int) -> tuple[torch.Tensor, torch.Tensor]:
