@@ -2,7 +2,7 @@
 
 from zenml import pipeline, step
 
-STEPS = 9
+STEPS = 10
 
 
 @step

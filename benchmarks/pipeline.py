@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from peer import encode_with_peer, texts_of, timed
 
-from sentishift.config import RunConfig
+from sentishift.config import RunConfig, parse, read_yaml
 
 HERE = Path(__file__).parent
 CONFIG = HERE.parent / "configs" / "reviews5.yaml"
@@ -34,7 +34,7 @@ def run(arguments: list[str], state: Path) -> tuple[float, float]:
 
 
 def main() -> None:
-    config = RunConfig.from_yaml(CONFIG)
+    config = parse(RunConfig, read_yaml(CONFIG), origin=str(CONFIG))
     (target,) = config.targets
     texts = texts_of([*(file.path for file in config.sources), target.path, str(target.test_path)])
     with TemporaryDirectory() as folder:

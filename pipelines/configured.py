@@ -10,7 +10,7 @@ from zenml.logger import get_logger
 from zenml.models import PipelineRunResponse
 from zenml.pipelines.pipeline_definition import Pipeline
 
-from sentishift.config import RunConfig
+from sentishift.config import RunConfig, parse, read_yaml
 from sentishift.errors import SentishiftError
 from sentishift.summary import print_summary
 
@@ -24,7 +24,9 @@ logger = get_logger(__name__)
 
 class ConfiguredPipeline(Pipeline):
     def prepare(self, config: RunConfig | None = None) -> None:
-        super().prepare(config=config or self._read_config())
+        if config is None:
+            config = read_config(Path(self._run_args.get("config_path") or _default_config_path()))
+        super().prepare(config=config)
 
     def __call__(self, config: RunConfig | None = None) -> PipelineRunResponse | None:
         if config is None and "config_path" not in self._run_args:
@@ -34,15 +36,24 @@ class ConfiguredPipeline(Pipeline):
             print_summary(run.steps["publish"].output.load())
         return run
 
-    def _read_config(self) -> RunConfig:
-        path = self._run_args.get("config_path") or _default_config_path()
-        return RunConfig.from_yaml(Path(path), ZENML_KEYS)
-
     def _parse_config_file(self, config_path: str | None, matcher: list[str]) -> dict[str, Any]:
         if config_path:
             # ZenML reads the file first, and would answer a mistake in it with a traceback.
-            RunConfig.from_yaml(Path(config_path), ZENML_KEYS)
+            read_config(Path(config_path))
         return super()._parse_config_file(config_path, matcher)
+
+
+def read_config(path: Path) -> RunConfig:
+    values = read_yaml(path)
+    for key in ZENML_KEYS & values.keys():
+        try:
+            PipelineRunConfiguration.model_validate({key: values.pop(key)})
+        except (ValueError, TypeError, AttributeError) as error:
+            raise SentishiftError(
+                f"{path}: the key '{key}' is ZenML's, which does not take this value. For "
+                "sentishift's keys, such as encoder and method.steps, see docs/configuration.md."
+            ) from error
+    return parse(RunConfig, values, origin=str(path), folder=path.resolve().parent)
 
 
 def _default_config_path() -> Path:

@@ -7,6 +7,7 @@ from pipelines.configured import ConfiguredPipeline
 from sentishift.config import RunConfig
 from sentishift.encoders import ENCODERS, encoder_kind
 from sentishift.methods import METHODS
+from steps.check_registry import check_registry
 from steps.encode import encode_sources, encode_targets
 from steps.evaluate import evaluate
 from steps.featurise import featurise
@@ -25,7 +26,8 @@ def wire(config: RunConfig) -> None:
 
     shards = [uncached(ingest)(config, n, id=f"ingest_{n}") for n in range(config.shard_count)]
     # After every ingest, so that a bad file stops the run before any download or training.
-    revision = uncached(locate_encoder)(choice, after=[shard[0] for shard in shards])
+    checked = uncached(check_registry)(after=[shard[0] for shard in shards])
+    revision = uncached(locate_encoder)(choice, after=checked)
 
     made = []
     previous_latents = None

@@ -98,6 +98,24 @@ def test_every_interface_agrees_with_the_evaluate_step(trained, monkeypatch):
     assert scores["accuracy"] == (by_step["prediction"] == by_step["mood"]).sum() / 119
 
 
+def test_every_request_form_of_mlflows_server_gets_the_same_answer(trained, monkeypatch):
+    from mlflow.pyfunc.scoring_server import invocations
+
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", tracking_uri())
+    pyfunc, texts = mlflow.pyfunc.load_model(URI), ["lid great", "lid awful", "lid okay"]
+    records = [{"words": text} for text in texts]
+    expected = sentishift.load(URI).predict_frame(texts)["p_so/so"].tolist()
+    for body in (
+        {"inputs": texts},
+        {"inputs": {"words": texts}},
+        {"instances": records},
+        {"dataframe_records": records},
+    ):
+        answer = invocations(json.dumps(body), "application/json", pyfunc, None).response
+        found = [row["p_so/so"] for row in json.loads(answer)["predictions"]]
+        assert found == pytest.approx(expected)
+
+
 def test_the_pyfunc_loads_offline_without_pickle_or_this_package(trained, tmp_path):
     stored = mlflow.MlflowClient(tracking_uri()).get_model_version_download_uri("shop-pans", "1")
     folder = mlflow.artifacts.download_artifacts(stored, dst_path=tmp_path / "model")
@@ -135,6 +153,8 @@ def test_predict_never_overwrites_its_input(trained):
         ("targets: [pans.csv, empty.csv]", "empty.csv: the target is empty"),
         ("methd: c-cyclegan", "unknown key 'methd'"),
         ("domain_column: shop", "column 'shop'"),
+        ("model: bert", "'model' is ZenML's"),
+        ("steps: 500", "'steps' is ZenML's"),
         ("out: books.csv", "books.csv"),
     ],
 )
@@ -151,6 +171,25 @@ def test_bad_input_stops_the_run_before_training_with_one_line(files, tmp_path, 
     assert output.count(cause) == 1
     assert "Traceback" not in output
     assert "featurise" not in output
+
+
+@pytest.mark.parametrize("uri", ["./mlruns", "postgresql+nodriver://me:secret@127.0.0.1/db"])
+def test_an_unusable_mlflow_store_stops_the_run_before_training(files, tmp_path, uri):
+    arguments = ["--source", files["books"], "--target", files["pans"], "--encoder", "tfidf"]
+    env = {"MLFLOW_TRACKING_URI": uri}
+    result = run("sentishift", "train", *arguments, cwd=tmp_path, env=env, check=False)
+    assert result.stderr.splitlines()[-1].startswith("Error: MLflow at")
+    assert not [word for word in ("Traceback", "featurise", "secret") if word in result.stderr]
+
+
+def test_telemetry_is_off_once_the_pipeline_is_imported():
+    script = (
+        "import mda_pipeline; from zenml.config.global_config import GlobalConfiguration;"
+        "from mlflow.environment_variables import MLFLOW_DISABLE_TELEMETRY as off;"
+        "print(GlobalConfiguration().analytics_opt_in, off.get())"
+    )
+    env = {"ZENML_ANALYTICS_OPT_IN": "true", "MLFLOW_DISABLE_TELEMETRY": "false"}
+    assert run("python", "-c", script, env=env).stdout.split()[-2:] == ["False", "True"]
 
 
 def test_help_imports_nothing_heavy():

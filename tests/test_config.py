@@ -1,15 +1,15 @@
 import pytest
 from support import ROOT
 
+from pipelines.configured import read_config
 from sentishift import SentishiftError
-from sentishift.config import RunConfig
 
 VALID = "sources: a.csv\ntargets: [b.csv]\n"
 
 
 def read(folder, text):
     (folder / "run.yaml").write_text(text)
-    return RunConfig.from_yaml(folder / "run.yaml", foreign_keys={"enable_cache"})
+    return read_config(folder / "run.yaml")
 
 
 def test_shorthands_expand_and_paths_follow_the_file(tmp_path):
@@ -40,4 +40,4 @@ def test_mistakes_get_one_line(tmp_path, text, complaint):
 
 @pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda p: p.name)
 def test_shipped_configs_are_valid(path):
-    assert RunConfig.from_yaml(path).targets
+    assert read_config(path).targets

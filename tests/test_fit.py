@@ -57,7 +57,9 @@ def test_three_classes():
 def test_every_kind_of_input_gives_the_same_answer(model):
     texts = ["great lid", None, "awful lid", " "]
     frame = pd.DataFrame({"id": range(4), "Review": texts}, index=[9, 9, 2, 1])
-    for given in (texts, iter(texts), np.array(texts), frame, frame["Review"], frame[["Review"]]):
+    plain = [texts, iter(texts), np.array(texts), np.array(texts)[:, None], frame["Review"]]
+    tables = [frame, frame[["Review"]], frame.to_dict("list"), frame.to_dict("records")]
+    for given in plain + tables:
         assert model.predict(given).tolist() == ["positive", None, "negative", None]
     assert model.predict("great lid").tolist() == ["positive"]
     assert model.predict_frame(frame).index.tolist() == [9, 9, 2, 1]

@@ -64,7 +64,7 @@ def test_no_target_type_has_a_label_field():
     ("files", "expected"),
     [
         ([["0", "1"], ["-1", "+1"], ["NEG", "Pos "], ["False", "true"]], ["negative", "positive"]),
-        ([["0.0", "1.0"]], ["negative", "positive"]),
+        ([["0.0", "1.0"], ["negative.", "\uff50\uff4f\uff53"]], ["negative", "positive"]),
         ([["-1", "0", "1"], ["neg", "Neutral", "pos"]], ["negative", "neutral", "positive"]),
         ([["1", "2"], ["1.0", "2.0"]], ["1", "2"]),
         ([["0", "1", "2"]], ["0", "1", "2"]),
@@ -76,17 +76,21 @@ def test_each_files_scheme_maps_to_the_same_classes(files, expected):
     assert [list(mapping.values()) for mapping in mappings.values()] == [expected] * len(files)
 
 
-def test_a_file_for_each_class_is_fine():
-    assert source_classes({"a": ["0"], "b": ["1"]}) == {
-        "a": {"0": "negative"},
-        "b": {"1": "positive"},
-    }
+@pytest.mark.parametrize(
+    "expected",
+    [{"0": "negative", "1": "positive"}, {"-1": "negative", "0": "neutral", "1": "positive"}],
+)
+def test_a_file_for_each_class_is_fine(expected):
+    found = source_classes({label: [label] for label in expected})
+    assert found == {label: {label: name} for label, name in expected.items()}
 
 
 @pytest.mark.parametrize(
     "files",
     [
         ("0 1", "1 2"),
+        ("-1 1", "0"),
+        ("pos neg neutral", "positiv negativ neutral"),
         ("0 1", "1 2 3 4 5"),
         ("0 1", "0 1 2"),
         ("0 1", "-1 0 1"),
@@ -106,6 +110,7 @@ def test_one_star_is_never_read_as_positive():
     assert match_classes(["1", "5", ""], ["negative", "positive"]) == ["1", "5", None]
     assert match_classes(["1", "0"], ["negative", "positive"]) == ["positive", "negative"]
     assert match_classes(["1", "0"], ["0", "1", "2"]) == ["1", "0"]
+    assert match_classes(["1", "0"], ["negative", "neutral", "positive"]) == ["1", "0"]
 
 
 @pytest.mark.parametrize(
@@ -129,6 +134,19 @@ def test_a_domain_column_gives_targets_with_safe_names(tmp_path):
     targets = read_targets([TargetFile(path=tmp_path / "all.csv")], Columns(domain_column="shop"))
     sizes = {name: len(target.adaptation.frame) for name, target in targets.items()}
     assert sizes == {"a-b": 2, "up": 1, "all": 1}
+
+
+def test_a_test_file_must_say_which_domain_its_rows_are_from(files, tmp_path):
+    reviews("pans", 2).assign(shop=["x", "y"]).to_csv(tmp_path / "all.csv", index=False)
+    target = TargetFile(path=tmp_path / "all.csv", test_path=files["tents"])
+    with pytest.raises(SentishiftError, match=r"tents\.csv: no column 'shop'"):
+        read_targets([target], Columns(domain_column="shop"))
+
+
+def test_a_target_with_two_possible_label_columns_is_trained_for_and_says_so(caplog):
+    target = Sheet("t", "t", pd.DataFrame({"text": ["c"], "sentiment": [1], "rating": [5]}))
+    assert tasks_for([sheet("s", ["a", "b"], ["0", "1"])], t=[target])["t"].target_labels == [None]
+    assert "--label-column" in caplog.text
 
 
 def test_two_targets_of_one_name_are_refused(files):

@@ -11,9 +11,9 @@ from support import QUICK, reviews
 import mda_pipeline
 import sentishift
 from sentishift.config import RunConfig
-from sentishift.environment import tracking_uri
+from sentishift.environment import home, tracking_uri
 
-ALWAYS = {"ingest_0", "locate_encoder", "publish"}
+ALWAYS = {"ingest_0", "check_registry", "locate_encoder", "publish"}
 
 
 @pytest.fixture
@@ -171,3 +171,10 @@ def test_lost_artifacts_get_a_remedy_that_works(settings):
         launch(settings)
     mda_pipeline.with_options(enable_cache=False)(RunConfig(**settings))
     assert summary(launch(settings))["pans"]["model_uri"] == summary(run)["pans"]["model_uri"]
+
+
+def test_a_rerun_restores_the_files_of_a_registered_version(settings):
+    uri = summary(launch(settings))["pans"]["model_uri"]
+    shutil.rmtree(home() / "artifacts" / settings["name"])
+    assert summary(launch(settings))["pans"]["model_uri"] == uri
+    assert sentishift.load(uri).predict("lid great").tolist() == ["positive"]

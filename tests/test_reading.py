@@ -3,6 +3,8 @@ import gzip
 import lzma
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -61,6 +63,25 @@ def test_a_written_table_reads_back_the_same(tmp_path_factory, suffix, rows):
 def test_an_unclosed_quotation_mark_in_a_tsv_swallows_no_rows(tmp_path, last):
     path = written(tmp_path, "a.tsv", f'text\tlabel\n"Best ever\t1\nbad\t0\n{last}\t1\n')
     assert read_file(path)["text"].tolist() == ['"Best ever', "bad", last]
+
+
+def test_an_empty_cell_of_the_only_column_is_a_row(tmp_path):
+    assert read_file(written(tmp_path, "a.csv", "text\na\n\nb\n"))["text"].tolist() == [
+        "a",
+        "",
+        "b",
+    ]
+
+
+def test_parquet_keeps_its_types_and_nan_is_no_label(tmp_path):
+    shops = pa.array(["x", "y"]).dictionary_encode()
+    table = pa.table({"id": [2**60 + 1, None], "shop": shops, "label": [1.0, float("nan")]})
+    pq.write_table(table, tmp_path / "in.parquet")
+    sheet = Sheet.read(str(tmp_path / "in.parquet"))
+    assert sheet.column("label", None) == ["1.0", ""]
+    write_file(sheet.frame, tmp_path / "out.parquet", inputs=[])
+    assert pd.read_parquet(tmp_path / "out.parquet")["shop"].tolist() == ["x", "y"]
+    assert pq.read_table(tmp_path / "out.parquet")["id"].to_pylist() == [2**60 + 1, None]
 
 
 def test_half_an_emoji_in_json_becomes_a_question_mark(tmp_path):

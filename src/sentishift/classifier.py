@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,4 +43,5 @@ class Classifier:
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint) -> Self:
-        return cls(**checkpoint.settings | checkpoint.tensors)
+        fields: dict[str, Any] = checkpoint.settings | checkpoint.tensors
+        return cls(**fields)

@@ -2,9 +2,9 @@
 
 import difflib
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 import yaml
 from pydantic import (
@@ -173,25 +173,24 @@ class RunConfig(FitConfig):
     def shard_count(self) -> int:
         return self.shards or min(len(self.targets), MAX_DEFAULT_SHARDS)
 
-    @classmethod
-    def from_yaml(cls, path: Path, foreign_keys: Collection[str] = ()) -> Self:
-        """Paths in the file are relative to its folder. `foreign_keys` are another reader's."""
-        try:
-            values = yaml.safe_load(path.read_bytes())
-        except (OSError, yaml.YAMLError) as error:
-            mark = getattr(error, "problem_mark", None)
-            place = f"{path}, line {mark.line + 1}" if mark else path
-            problem = getattr(error, "problem", None) or one_line(error)
-            raise SentishiftError(f"{place}: not readable as YAML ({problem}). Mend it.") from error
-        if not isinstance(values, dict):
-            raise SentishiftError(f"{path}: holds no settings. Add 'sources' and 'targets'.")
-        ours = {key: value for key, value in values.items() if key not in foreign_keys}
-        return parse(cls, ours, origin=str(path), folder=path.resolve().parent)
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        values = yaml.safe_load(path.read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{path}, line {mark.line + 1}" if mark else path
+        problem = getattr(error, "problem", None) or one_line(error)
+        raise SentishiftError(f"{place}: not readable as YAML ({problem}). Mend it.") from error
+    if not isinstance(values, dict):
+        raise SentishiftError(f"{path}: holds no settings. Add 'sources' and 'targets'.")
+    return values
 
 
 def parse(
     kind: type[Settings], values: Mapping[str, Any], origin: str, folder: Path = Path()
 ) -> Settings:
+    """Relative paths among the values are taken from `folder`."""
     try:
         return kind.model_validate(values, context={"folder": folder})
     except ValidationError as error:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -21,11 +21,11 @@ from sentishift.errors import SentishiftError, one_line
 from sentishift.scores import scores_frame
 from sentishift.storage import replacing
 
-Texts: TypeAlias = str | Iterable[str | None] | pd.DataFrame
+Texts: TypeAlias = str | Iterable[Any] | pd.DataFrame
 
 
 class Model:
-    """Takes a string, a list, a Series, or a frame with a text column.
+    """Takes a string, a list, a Series, or a frame, dict or records with a text column.
 
     An empty or missing text gets the prediction None and NaN probabilities.
     """
@@ -76,13 +76,10 @@ class Model:
         return sheet.column("text", text_column)
 
     def _cells(self, texts: Texts) -> list[str]:
-        if not isinstance(texts, pd.DataFrame):
-            return as_texts(
-                pd.Series([texts] if isinstance(texts, str) else list(texts), dtype=object)
-            )
-        if len(texts.columns) == 1:
-            return as_texts(texts.iloc[:, 0])
-        return self.texts_of(Sheet("frame", "The frame", texts)) if len(texts) else []
+        frame = _as_frame(texts)
+        if len(frame.columns) == 1:
+            return as_texts(frame.iloc[:, 0])
+        return self.texts_of(Sheet("frame", "The input", frame)) if len(frame) else []
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Writes the model's two files, and leaves anything else in the folder alone."""
@@ -102,3 +99,14 @@ class Model:
             return cls(Checkpoint.from_files(lambda file: (folder / file).read_bytes()))
         except (OSError, ValueError) as error:
             raise SentishiftError(f"{name or folder}: cannot load: {one_line(error)}.") from error
+
+
+def _as_frame(texts: Texts) -> pd.DataFrame:
+    """MLflow's server hands requests over as frames, lists, arrays, or dicts of arrays."""
+    if isinstance(texts, pd.DataFrame):
+        return texts
+    if isinstance(texts, Mapping):
+        columns = {name: np.array(cells, dtype=object, ndmin=1) for name, cells in texts.items()}
+        return pd.DataFrame(columns)
+    rows = np.atleast_1d(texts).tolist() if isinstance(texts, np.ndarray) else texts
+    return pd.DataFrame([rows] if isinstance(rows, str) else list(rows), dtype=object)

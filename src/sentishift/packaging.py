@@ -1,5 +1,6 @@
 """Packs a model as an MLflow pyfunc that needs neither this package installed nor a network."""
 
+import hashlib
 import os
 import shutil
 from importlib.metadata import version
@@ -11,6 +12,7 @@ from sentishift.model import Model
 
 MODEL_FOLDER = "model"
 PACKAGE = Path(__file__).parent
+NOT_SHIPPED = ("__pycache__", "project", "cli")
 REQUIREMENTS = [
     "click", "mlflow", "numpy", "pandas", "pooch", "pyarrow", "pydantic", "pyyaml", "safetensors",
     "scikit-learn", "scipy", "tqdm",
@@ -18,9 +20,18 @@ REQUIREMENTS = [
 TRANSFORMER_REQUIREMENTS = ["huggingface-hub", "tokenizers", "torch", "transformers"]
 
 
+def package_digest(model: Model) -> str:
+    """Of the model and the code that ships with it, so that a fix to either makes a new version."""
+    digest = hashlib.sha256(model.checkpoint.digest.encode())
+    for path in sorted(PACKAGE.rglob("*.py")):
+        if path.relative_to(PACKAGE).parts[0] not in NOT_SHIPPED:
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
 def save_pyfunc(model: Model, scratch: Path) -> Path:
     model.save(scratch / MODEL_FOLDER)
-    unneeded = shutil.ignore_patterns("__pycache__", "project", "cli")
+    unneeded = shutil.ignore_patterns(*NOT_SHIPPED)
     code = shutil.copytree(PACKAGE, scratch / PACKAGE.name, ignore=unneeded)
     # MLflow would otherwise copy the working folder's uv project into the model.
     os.environ["MLFLOW_UV_AUTO_DETECT"] = "false"

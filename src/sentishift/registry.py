@@ -11,28 +11,38 @@ from tempfile import TemporaryDirectory
 import mlflow.artifacts
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
+from sqlalchemy.exc import SQLAlchemyError
 
 from sentishift.environment import home, tracking_uri, without_credentials
 from sentishift.errors import SentishiftError, one_line
 from sentishift.model import Model
-from sentishift.packaging import MODEL_FOLDER, save_pyfunc
+from sentishift.packaging import MODEL_FOLDER, package_digest, save_pyfunc
 
 CHAMPION = "champion"
-DIGEST_TAG = "sentishift.model_sha256"
+DIGEST_TAG = "sentishift.package_sha256"
 
 
 @contextmanager
 def connected() -> Iterator[MlflowClient]:
     """A client whose failures come out as one line."""
     uri = tracking_uri()
-    home().mkdir(parents=True, exist_ok=True)
     os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+    # MLflow would wait four minutes for a server that is not there.
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "3")
     logging.getLogger("mlflow.store").setLevel(logging.WARNING)
     try:
+        home().mkdir(parents=True, exist_ok=True)
         yield MlflowClient(uri, registry_uri=os.environ.get("MLFLOW_REGISTRY_URI") or uri)
-    except MlflowException as error:
-        message = f"MLflow at {uri}: {one_line(error)}. Check the name and MLFLOW_TRACKING_URI."
-        raise SentishiftError(without_credentials(message)) from error
+    except (MlflowException, OSError, ImportError, SQLAlchemyError) as error:
+        cause = without_credentials(f"MLflow at {uri}: {one_line(error)}")
+        raise SentishiftError(
+            f"{cause}. Check the model's name, MLFLOW_TRACKING_URI and SENTISHIFT_HOME."
+        ) from error
+
+
+def check_reachable() -> None:
+    with connected() as client:
+        client.search_registered_models(max_results=1)
 
 
 def load_registered(uri: str) -> Model:
@@ -52,13 +62,14 @@ def load_registered(uri: str) -> Model:
 
 def register(client: MlflowClient, name: str, model: Model, run_id: str) -> tuple[str, bool]:
     """The version that holds `model`, and whether this call had to create it."""
-    digest = model.checkpoint.digest
+    digest = package_digest(model)
     same = client.search_model_versions(f"name = '{name}' and tags.`{DIGEST_TAG}` = '{digest}'")
     if same:
+        if not client.list_artifacts(str(same[0].run_id), f"model/artifacts/{MODEL_FOLDER}"):
+            _upload(client, model, str(same[0].run_id))
         return str(same[0].version), False
     # The files go first, so that no version ever points at half a model.
-    with TemporaryDirectory() as scratch:
-        client.log_artifacts(run_id, str(save_pyfunc(model, Path(scratch))), "model")
+    _upload(client, model, run_id)
     try:
         client.create_registered_model(name)
     except MlflowException as error:
@@ -67,6 +78,11 @@ def register(client: MlflowClient, name: str, model: Model, run_id: str) -> tupl
     source = f"{client.get_run(run_id).info.artifact_uri}/model"
     version = client.create_model_version(name, source, run_id, tags={DIGEST_TAG: digest})
     return str(version.version), True
+
+
+def _upload(client: MlflowClient, model: Model, run_id: str) -> None:
+    with TemporaryDirectory() as scratch:
+        client.log_artifacts(run_id, str(save_pyfunc(model, Path(scratch))), "model")
 
 
 def ensure_champion(client: MlflowClient, name: str, version: str) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -57,6 +58,8 @@ def read_targets(files: Iterable[TargetFile], columns: Columns) -> dict[str, Tar
         tests = {}
         if file.test_path:
             test = Sheet.read(file.test_path, sheets[0].name)
+            if len(sheets) > 1:
+                test.column("domain", columns.domain_column)  # Its rows must say where they belong.
             tests = {sheet.name: sheet for sheet in test.split(columns.domain_column)}
         for sheet in sheets:
             # Folded, since each name becomes a folder, and some file systems ignore case.
@@ -161,12 +164,20 @@ def _target_rows(target: TargetSheets, columns: Columns) -> tuple[list[str], lis
         has_text = [bool(cell.strip()) for cell in cells]
         if not any(has_text):
             raise SentishiftError(f"{sheet.origin}: the target is empty. Add rows with text.")
-        labelled = len(sheet.find("label", columns.label_column)) == 1
-        found = sheet.column("label", columns.label_column) if labelled else [""] * len(cells)
         texts += compress(cells, has_text)
-        labels += compress(found, has_text)
+        labels += compress(_optional_labels(sheet, columns), has_text)
         held_out += [sheet is target.test] * sum(has_text)
     return texts, labels, held_out
+
+
+def _optional_labels(sheet: Sheet, columns: Columns) -> list[str]:
+    """Nothing about a target's labels may keep it from getting its model."""
+    try:
+        if sheet.find("label", columns.label_column):
+            return sheet.column("label", columns.label_column)
+    except SentishiftError as error:
+        logging.getLogger(__name__).warning("Accuracy is not measured. %s", error.message)
+    return [""] * len(sheet.frame)
 
 
 def _without_overlap(sources: Sources, keep: list[bool], target_origin: str) -> Sources:

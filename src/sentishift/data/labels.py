@@ -1,6 +1,7 @@
 """Maps each file's way of writing labels to one set of classes."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from itertools import permutations
 
@@ -20,6 +21,9 @@ def source_classes(files: Mapping[str, Collection[str]]) -> dict[str, dict[str, 
     """For each source file, the class of each of its distinct labels."""
     tidy = {origin: {raw: _tidy(raw) for raw in labels} for origin, labels in files.items()}
     values = {origin: set(labels.values()) for origin, labels in tidy.items()}
+    # Files of one class each show their scheme only together.
+    singles = [origin for origin, found in values.items() if len(found) == 1]
+    values |= dict.fromkeys(singles, set().union(*(values[origin] for origin in singles)))
     _refuse_mixed_schemes(values)
     everything = set().union(*values.values())
     signs_only = _numbers(everything) <= SIGNED.keys()
@@ -37,8 +41,11 @@ def match_classes(labels: Sequence[str], classes: Sequence[str]) -> list[str | N
     """Labels as a model names them: None where blank, and as written where no class fits."""
     tidy = {raw: _tidy(raw) for raw in set(labels) if raw.strip()}
     names = {name.casefold(): name for name in classes}
-    if not _numbers(classes):
-        names |= _number_scheme(set(tidy.values()))
+    scheme = _number_scheme(set(tidy.values()))
+    # Without a -1 to tell, 0 could be a three-class model's negative or its neutral.
+    is_ambiguous = scheme is ZERO_ONE and "neutral" in classes and "0" in tidy.values()
+    if not _numbers(classes) and not is_ambiguous:
+        names |= scheme
     matched = {raw: names.get(value.casefold(), value) for raw, value in tidy.items()}
     return [matched.get(raw) for raw in labels]
 
@@ -49,10 +56,10 @@ def in_order(classes: Collection[str]) -> list[str]:
 
 
 def _tidy(label: str) -> str:
-    label = label.strip()
-    if NUMBER.fullmatch(label) and float(label).is_integer():
-        return str(int(float(label)))
-    return WORDS.get(label.casefold(), label)
+    plain = unicodedata.normalize("NFKC", label).strip().removesuffix(".")
+    if NUMBER.fullmatch(plain) and float(plain).is_integer():
+        return str(int(float(plain)))
+    return WORDS.get(plain.casefold(), label.strip())
 
 
 def _numbers(values: Collection[str]) -> set[str]:
@@ -75,22 +82,17 @@ def _refuse_mixed_schemes(files: Mapping[str, set[str]]) -> None:
 
 def _fits_within(narrow: set[str], wide: set[str]) -> bool:
     """Whether two files' labels can be read as one scheme without guessing."""
-    if len(wide) == 1:
-        return True  # A file for each class.
     if _numbers(narrow) and _numbers(wide):
-        if _is_two_sentiments(wide):
-            return bool(_number_scheme(narrow))
-        if _number_scheme(wide):
-            return narrow <= {"-1", "1"} or narrow == wide  # Else 0 may be negative or neutral.
-        # Beside a longer scale, 0/1 or 1/2 may be a scheme of its own.
-        return narrow == wide or (narrow < wide and narrow not in ({"0", "1"}, {"1", "2"}))
-    return bool(_meanings(narrow) & _meanings(wide)) or (
-        len(narrow) == 1 and not _numbers(narrow | wide)
-    )
-
-
-def _is_two_sentiments(values: set[str]) -> bool:
-    return _meanings(values) == {"negative", "positive"}
+        if _meanings(wide) == _meanings(narrow) == {"negative", "positive"}:
+            return True
+        # Beside a longer scale, 0/1 or 1/2 may be a scheme of its own; a lone 0 may be neutral.
+        could_differ = [{"0", "1"}, {"1", "2"}, *([{"0"}] if "-1" in wide else [])]
+        return narrow == wide or (narrow < wide and narrow not in could_differ)
+    ours, theirs = _meanings(narrow), _meanings(wide)
+    sentiments = set(WORDS.values())
+    if (ours | theirs) & sentiments:
+        return ours <= theirs or ours | theirs <= sentiments
+    return bool(ours & theirs) or (len(ours) == 1 and not _numbers(ours | theirs))
 
 
 def _meanings(values: set[str]) -> set[str]:

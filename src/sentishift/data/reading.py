@@ -90,6 +90,8 @@ def _parse_delimited(text: str, path: Path, separator: str, quoted: bool) -> pd.
         for row in reader:
             if len(row) == width:
                 rows.append(row)
+            elif width == 1 and not row:
+                rows.append([""])  # How a spreadsheet saves an empty cell of its only column.
             elif len(row) > width and not any(row[width:]):
                 rows.append(row[:width])
             elif any(cell.strip() for cell in row):
@@ -147,7 +149,7 @@ def _read_reviews5(content: bytes, path: Path) -> pd.DataFrame:
 
 READERS: dict[str, Callable[[bytes, Path], pd.DataFrame]] = {
     ".csv": partial(_read_delimited, separators=",;\t"),
-    ".tsv": partial(_read_delimited, separators="\t"),
+    ".tsv": partial(_read_delimited, separators="\t,;"),
     ".jsonl": _read_json_lines,
     ".ndjson": _read_json_lines,
     ".parquet": _read_parquet,

@@ -57,7 +57,7 @@ class Sheet:
         which = f"column '{wanted}'" if wanted else f"{role} column"
         raise SentishiftError(
             f"{self.origin}: {'more than one' if found else 'no'} {which} among {listed}. "
-            f"Name one with --{role}-column ({role}_column in YAML or Python)."
+            f"Put the header first, or name the column with --{role}-column ({role}_column)."
         )
 
     def split(self, domain_column: str | None) -> list["Sheet"]:
@@ -72,6 +72,7 @@ class Sheet:
 
 
 def as_texts(cells: pd.Series) -> list[str]:
+    cells = cells.astype(object)  # Arrow's own types do not count NaN as missing.
     return ["" if gone else str(cell) for cell, gone in zip(cells, cells.isna(), strict=True)]
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import logging
 import re
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -9,6 +10,8 @@ from itertools import count
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from sentishift.data.sheet import as_texts
 from sentishift.errors import SentishiftError, one_line
@@ -52,9 +55,14 @@ def _as_plain_text(cell: str) -> str:
 
 def _write_delimited(frame: pd.DataFrame, path: Path, separator: str) -> None:
     columns = [[str(name), *as_texts(cells)] for name, cells in frame.items()]
+    guarded = [list(map(_as_plain_text, column)) for column in columns]
     with path.open("w", encoding="utf-8", newline="") as file:
-        rows = zip(*(map(_as_plain_text, column) for column in columns), strict=True)
-        csv.writer(file, delimiter=separator).writerows(rows)
+        csv.writer(file, delimiter=separator).writerows(zip(*guarded, strict=True))
+    if guarded != columns:
+        logging.getLogger(__name__).warning(
+            "Cells that a spreadsheet would run as formulas now start with an apostrophe. "
+            "For an exact copy, have `sentishift predict` write .jsonl or .parquet."
+        )
 
 
 def _write_json_lines(frame: pd.DataFrame, path: Path) -> None:
@@ -65,9 +73,15 @@ def _write_json_lines(frame: pd.DataFrame, path: Path) -> None:
             print(json.dumps(record, ensure_ascii=False, default=str), file=file)
 
 
+def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
+    # pandas cannot read its own metadata for some of Arrow's types.
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    pq.write_table(table.replace_schema_metadata(), path)
+
+
 WRITERS: dict[str, Writer] = {
     ".csv": partial(_write_delimited, separator=","),
     ".tsv": partial(_write_delimited, separator="\t"),
     ".jsonl": _write_json_lines,
-    ".parquet": lambda frame, path: frame.to_parquet(path, index=False),
+    ".parquet": _write_parquet,
 }

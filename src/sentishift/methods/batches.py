@@ -32,7 +32,7 @@ class Scaling:
         if not isinstance(latents, np.ndarray):
             # Standardising TF-IDF would blow up its rare terms.
             zeros = np.zeros(latents.shape[1], dtype=np.float32)
-            return cls(zeros, zeros + SPARSE_SCALE)
+            return cls(zeros, np.full_like(zeros, SPARSE_SCALE))
         spread = latents.std(axis=0)
         floor = max(SCALE_FLOOR * float(spread.mean()), 1e-6)
         return cls(latents.mean(axis=0), np.maximum(spread, floor))

@@ -8,6 +8,7 @@ from sentishift.config import RunConfig
 from sentishift.curves import Curves
 from sentishift.environment import home
 from sentishift.model import Model
+from sentishift.packaging import package_digest
 from sentishift.registry import connected, ensure_champion, register
 from sentishift.tracking import recorded_run
 
@@ -61,4 +62,5 @@ def _parameters(outcome: Outcome, config: RunConfig) -> dict[str, Any]:
         "target": outcome.target,
         "data": outcome.facts,
         "model_sha256": outcome.model.checkpoint.digest,
+        "package_sha256": package_digest(outcome.model),
     }

@@ -71,7 +71,9 @@ def _reading(folder: Path) -> Iterator[None]:
 
 def _usual_prefix(name: str) -> str:
     # E5 was trained with this prefix, but its files do not say so.
-    return "query: " if E5_FAMILY.search(Path(name).name) else ""
+    path = Path(name)
+    in_hub_cache = path.parent.name == "snapshots"
+    return "query: " if E5_FAMILY.search((path.parents[1] if in_hub_cache else path).name) else ""
 
 
 def _usual_pooling(folder: Path) -> str:

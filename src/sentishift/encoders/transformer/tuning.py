@@ -52,12 +52,9 @@ def tune(
     with seeded(seed):
         head = nn.Linear(model.config.hidden_size, len(sources.classes)).to(device)
     body = [parameter for parameter in model.parameters() if parameter.requires_grad]
+    optimiser = torch.optim.AdamW(body, lr=tuning.learning_rate, fused=True)
     head_rate = tuning.learning_rate * HEAD_LEARNING_RATE_FACTOR
-    optimiser = torch.optim.AdamW(
-        [{"params": body}, {"params": list(head.parameters()), "lr": head_rate}],
-        lr=tuning.learning_rate,
-        fused=True,
-    )
+    optimiser.add_param_group({"params": list(head.parameters()), "lr": head_rate})
     warm_up = int(WARM_UP_SHARE * len(batches))
     schedule = get_linear_schedule_with_warmup(optimiser, warm_up, len(batches))
 
