@@ -19,6 +19,19 @@ def test_shorthands_expand_and_paths_follow_the_file(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("text", "steps"),
+    [
+        ("", 300),
+        ("method: wdirl-cmd", 300),
+        ("encoder: tfidf", 1000),
+        ("method: {steps: 1000}", 1000),
+    ],
+)
+def test_the_heads_schedule_is_short_after_tuning_unless_set(tmp_path, text, steps):
+    assert read(tmp_path, VALID + text).method.steps == steps
+
+
+@pytest.mark.parametrize(
     ("text", "complaint"),
     [
         (VALID + "methd: x", "unknown key 'methd'. Did you mean 'method'"),

@@ -28,6 +28,7 @@ from sentishift.methods import METHODS
 DEFAULT_ENCODER = "intfloat/e5-small-v2"
 BENCHMARK_PREFIX = "reviews5:"
 MAX_DEFAULT_SHARDS = 8
+STEPS_AFTER_TUNING = 300
 
 Settings = TypeVar("Settings", bound=BaseModel)
 
@@ -105,7 +106,7 @@ class EncoderChoice(Section):
 
 
 class Tuning(Section):
-    rows: PositiveInt = 20_000
+    rows: PositiveInt = 10_000
     epochs: PositiveInt | None = None
     batch_size: PositiveInt = 32
     learning_rate: PositiveFloat = 5e-5
@@ -123,7 +124,7 @@ class EncoderConfig(EncoderChoice):
 
     @property
     def wanted_tuning(self) -> Tuning | None:
-        return self.tuning if self.tune else None
+        return self.tuning if self.tune and self.name != "tfidf" else None
 
 
 class MethodConfig(Section):
@@ -146,8 +147,17 @@ class FitConfig(Columns):
     """Everything that decides a model, apart from the data."""
 
     encoder: EncoderConfig = EncoderConfig()
-    method: MethodConfig = MethodConfig()
+    method: MethodConfig = Field(default=MethodConfig(), validate_default=True)
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+
+    @field_validator("method")
+    @classmethod
+    def _shorter_after_tuning(cls, method: MethodConfig, info: ValidationInfo) -> MethodConfig:
+        """Tuning has parted the classes already; a long schedule only fits the tuned rows."""
+        encoder = info.data.get("encoder")
+        if encoder and encoder.wanted_tuning and "steps" not in method.model_fields_set:
+            return method.model_copy(update={"steps": STEPS_AFTER_TUNING})
+        return method
 
     @property
     def columns(self) -> Columns:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from sentishift.config import Tuning
     from sentishift.data.records import Sources, Tokens
 
+# One pass over a few hundred rows is too few steps to learn from, so small sources get more.
+MIN_STEPS = 100
 MAX_EPOCHS = 5
 BATCHES_SORTED_TOGETHER = 32
 WARM_UP_SHARE = 0.1
@@ -92,8 +95,8 @@ def _batches(
     lengths: NDArray[np.int64], tuning: Tuning, random: np.random.Generator
 ) -> Iterator[NDArray[np.int64]]:
     """Batches of similar length, which need little padding, in random order."""
-    # Sources smaller than the budget spend it on more passes.
-    for _ in range(tuning.epochs or min(tuning.rows // len(lengths), MAX_EPOCHS)):
+    enough = min(math.ceil(MIN_STEPS * tuning.batch_size / len(lengths)), MAX_EPOCHS)
+    for _ in range(tuning.epochs or enough):
         order = random.permutation(len(lengths))
         pool = np.arange(len(order)) // (tuning.batch_size * BATCHES_SORTED_TOGETHER)
         order = order[np.lexsort((lengths[order], pool))]
