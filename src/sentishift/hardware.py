@@ -40,6 +40,12 @@ def _has_native_bf16(device: torch.device) -> bool:
     return False
 
 
+def limit_kernel_caches() -> None:
+    """Before oneDNN first runs: it keeps buffers for each batch shape, and ours seldom repeat."""
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
+
+
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Seeds the CPU's generator, which draws all initial weights, and restores the caller's."""

@@ -15,7 +15,7 @@ from transformers import PreTrainedModel, get_linear_schedule_with_warmup
 from sentishift.curves import CurveRecorder, Curves
 from sentishift.encoders.transformer.network import embed, shorten
 from sentishift.errors import SentishiftError
-from sentishift.hardware import best_device, best_dtype, seeded
+from sentishift.hardware import best_device, best_dtype, limit_kernel_caches, seeded
 from sentishift.progress import progress
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ def tune(
     seed: int,
 ) -> Curves:
     """Changes `model` in place. The head that it is tuned through is thrown away."""
+    limit_kernel_caches()
     device = best_device()
     dtype = best_dtype(device, settings["precision"])
     random = np.random.default_rng(seed)
