@@ -9,21 +9,10 @@ from numpy.typing import NDArray
 from peer import WARM_UP_TEXTS, encode_with_peer, texts_of, timed
 
 from sentishift.config import EncoderChoice
-from sentishift.data.records import Sources
-from sentishift.data.reviews5 import DOMAINS
-from sentishift.encoders import open_encoder
-from sentishift.encoders.base import Encoder
-from sentishift.stages.featurise import featurise
-from sentishift.stages.locate import locate_encoder
+from sentishift.data.public import REVIEWS5_STEMS
+from sentishift.encoders.transformer import TransformerEncoder
 
 SENTENCES_PER_LONG_TEXT = 8
-
-
-def frozen_encoder(precision: str) -> Encoder:
-    choice = EncoderChoice.model_validate({"precision": precision})
-    nothing = Sources([], np.zeros(0, dtype=np.int64), [], [])
-    tokenizer, tokens = featurise(nothing, choice, locate_encoder(choice))
-    return open_encoder(open_encoder(tokenizer).pretrain(tokens, nothing, None, 0)[0])
 
 
 def centred_cosines(ours: NDArray[np.float32], peers: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -38,7 +27,7 @@ def centred_cosines(ours: NDArray[np.float32], peers: NDArray[np.float32]) -> ND
 @click.option("--precision", "precisions", multiple=True, default=["auto", "fp32"])
 def main(sentences: int, precisions: list[str]) -> None:
     # Distinct texts, since we encode a repeated text once and the peer does not.
-    pool = sorted(set(texts_of([f"reviews5:{domain}/train" for domain in DOMAINS])))
+    pool = sorted(set(texts_of([f"reviews5:{domain}/train" for domain in REVIEWS5_STEMS])))
     short = random.Random(0).sample(pool, sentences)
     step = SENTENCES_PER_LONG_TEXT
     inputs = {
@@ -46,7 +35,10 @@ def main(sentences: int, precisions: list[str]) -> None:
         "sentences": short,
         "long texts": [" ".join(short[at : at + step]) for at in range(0, sentences, step)],
     }
-    encoders = {precision: frozen_encoder(precision) for precision in precisions}
+    encoders = {
+        precision: TransformerEncoder.frozen(EncoderChoice.model_validate({"precision": precision}))
+        for precision in precisions
+    }
     print("input | texts | precision | peer s | ours s | ratio | mean cosine | least cosine")
     for name, texts in inputs.items():
         peers, peer_seconds = encode_with_peer(texts)

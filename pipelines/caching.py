@@ -28,13 +28,16 @@ class CodeKeys:
             exclude_type_checking_imports=True,
             cache_dir=None,
         )
+        self._digests: dict[tuple[str, ...], str] = {}
 
     def cached(self, step: BaseStep, *plugins: str) -> BaseStep:
         """Keys `step` on all that it imports, and on the `module:name` plugins that it loads."""
-        roots = [step.entrypoint.__module__, *(plugin.partition(":")[0] for plugin in plugins)]
-        modules = set(roots).union(*map(self._imports.find_upstream_modules, roots))
-        digest = hashlib.sha256(b"\0".join(map(_identity, sorted(modules))))
-        return step.with_options(environment={"SENTISHIFT_CODE_SHA256": digest.hexdigest()})
+        roots = (step.entrypoint.__module__, *(plugin.partition(":")[0] for plugin in plugins))
+        if roots not in self._digests:
+            modules = set(roots).union(*map(self._imports.find_upstream_modules, roots))
+            code = b"\0".join(map(_identity, sorted(modules)))
+            self._digests[roots] = hashlib.sha256(code).hexdigest()
+        return step.with_options(environment={"SENTISHIFT_CODE_SHA256": self._digests[roots]})
 
 
 def uncached(step: BaseStep) -> BaseStep:

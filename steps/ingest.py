@@ -5,7 +5,7 @@ from zenml.logger import get_logger
 
 from materializers.parquet import Tables
 from sentishift.config import RunConfig
-from sentishift.data.ingest import make_tasks, read_inputs
+from sentishift.data.ingest import make_tasks, read_inputs, with_target_text
 from sentishift.data.records import labels_to_table
 
 logger = get_logger(__name__)
@@ -24,6 +24,10 @@ def ingest(
     sources, targets = read_inputs(config)
     own = dict(list(targets.items())[shard :: config.shard_count])
     tasks = make_tasks(sources, own, config.columns)
+    if config.encoder.reads_words:
+        tasks = {name: with_target_text(name, task) for name, task in tasks.items()}
+        domains = [part.name for sheet in sources for part in sheet.split(config.domain_column)]
+        config.encoder.vectors.check_domains([*domains, *targets])
     for name, task in tasks.items():
         dropped = task.facts["source_rows_overlapping"]
         logger.info("Dropped %d source rows that also stand in %s.", dropped, name)

@@ -13,7 +13,7 @@ from sentishift.encoders import open_encoder
 def pretrain(
     tokenizers: Checkpoints, tokens: Tables, sources: Tables, tuning: Tuning | None, seed: int
 ) -> tuple[Annotated[Checkpoints, "encoders"], Annotated[dict[str, Any], "encoder_curves"]]:
-    """Tunes the encoder on the source labels, freezes it as it is, or learns the IDF weights."""
+    """Tunes or freezes a transformer, trains the autoencoder, or learns the IDF weights."""
     encoders, curves = Checkpoints(), {}
     for group, tokenizer in tokenizers.items():
         encoders[group], curves[group] = open_encoder(tokenizer).pretrain(

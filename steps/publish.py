@@ -27,7 +27,10 @@ def publish(
             outcome = stage.Outcome(
                 name,
                 Model.assemble(
-                    encoders[shard][group], classifier, config.method.name, config.text_column
+                    encoders[shard][group],
+                    classifier,
+                    config.method.name,
+                    config.columns.text_column,
                 ),
                 facts[shard][name],
                 metrics[shard][name],

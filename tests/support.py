@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 ROOT = Path(__file__).parents[1]
@@ -60,3 +61,29 @@ def run(*command, cwd=None, env=None, check=True):
 def copy_project(destination):
     unwanted = shutil.ignore_patterns(".*", "__pycache__", "tests", "models", "dist")
     return Path(shutil.copytree(ROOT, destination, ignore=unwanted))
+
+
+def translated(frame):
+    """The reviews in a made-up language, whose words are ours spelt backwards, with a suffix."""
+    return frame.assign(text=[" ".join(map(foreign, text.split())) for text in frame["text"]])
+
+
+def foreign(word):
+    return f"{word[::-1]}ö"
+
+
+def write_vectors(path, words, matrix):
+    lines = [f"{word} {' '.join(map(str, row))}" for word, row in zip(words, matrix, strict=True)]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join([f"{len(words)} {matrix.shape[1]}", *lines, ""]), encoding="utf-8")
+    return path
+
+
+def twin_vectors(count, width=8):
+    """Clustered vectors, and a rotated copy with a little noise."""
+    random = np.random.default_rng(0)
+    ours = random.normal(size=(5, width))[random.integers(5, size=count)]
+    ours += random.normal(size=(count, width))
+    rotation = np.linalg.qr(random.normal(size=(width, width))).Q
+    theirs = ours @ rotation + random.normal(scale=0.01, size=ours.shape)
+    return ours.astype(np.float32), theirs.astype(np.float32)

@@ -22,7 +22,6 @@ from support import OPINIONS, TOPICS, reviews, run
 
 import sentishift
 from sentishift.cli import main
-from sentishift.data.reviews5 import DOMAINS
 from sentishift.environment import tracking_uri
 
 NAMES = {"negative": "Très mal!", "neutral": "so/so", "positive": "[b]top"}
@@ -197,21 +196,6 @@ def test_help_imports_nothing_heavy():
     modules = {line.split("|")[-1].strip() for line in imports.splitlines()}
     assert "click" in modules
     assert not modules & {"torch", "zenml", "mlflow", "pandas"}
-
-
-def test_benchmark_scores_the_test_file_of_the_chosen_target(tmp_path):
-    (tmp_path / "reviews5").mkdir()
-    for stem, topic in zip(DOMAINS.values(), [*TOPICS, "books"], strict=True):
-        for split, rows in (("train", 60), ("test", 20)):
-            frame = reviews(topic, rows, seed=stem + split)
-            lines = (frame["label"] == "positive").astype(int).astype(str) + " " + frame["text"]
-            path = tmp_path / "reviews5" / f"{stem}_{split}.txt.xz"
-            path.write_bytes(lzma.compress("\n".join(lines).encode()))
-    arguments = ["benchmark", "reviews5", "--target", "Laptop", "--encoder", "tfidf", "--json"]
-    result = json.loads(run("sentishift", *arguments, env={"SENTISHIFT_DATA": tmp_path}).stdout)
-    laptop = result["targets"]["laptop"]
-    assert (laptop["rows"], laptop["whole_domain_rows"]) == (20, 80)
-    assert result["mean_accuracy"] == laptop["accuracy"] > 0.9
 
 
 @pytest.fixture

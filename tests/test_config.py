@@ -23,8 +23,8 @@ def test_shorthands_expand_and_paths_follow_the_file(tmp_path):
     [
         ("", 300),
         ("method: wdirl-cmd", 300),
-        ("encoder: tfidf", 1000),
-        ("method: {steps: 1000}", 1000),
+        ("encoder: tfidf", 500),
+        ("method: {steps: 500}", 500),
     ],
 )
 def test_the_heads_schedule_is_short_after_tuning_unless_set(tmp_path, text, steps):
@@ -36,6 +36,7 @@ def test_the_heads_schedule_is_short_after_tuning_unless_set(tmp_path, text, ste
     [
         (VALID + "methd: x", "unknown key 'methd'. Did you mean 'method'"),
         (VALID + "encoder: {tuning: {rowz: 5}}", "unknown key 'encoder.tuning.rowz'"),
+        (VALID + "method: {cyclegan: {curiculum: none}}", "Did you mean 'curriculum'"),
         (VALID + "tune: false", "unknown key 'tune'. It belongs elsewhere"),
         ("source: a.csv\ntargets: b.csv", "Did you mean 'sources'"),
         ("sources: a.csv", "'targets' is missing"),

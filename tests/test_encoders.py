@@ -16,7 +16,8 @@ from sentishift.config import EncoderChoice
 from sentishift.data import records
 from sentishift.encoders import open_encoder
 from sentishift.encoders.tfidf import terms_of
-from sentishift.encoders.transformer.network import shorten
+from sentishift.encoders.base import Pretrained
+from sentishift.encoders.sequences import shorten
 from sentishift.encoders.transformer.tuning import rows_within_budget
 from sentishift.stages.featurise import featurise
 from sentishift.stages.locate import locate_encoder
@@ -27,7 +28,7 @@ TEXTS = [*reviews("books", 40)["text"], "novel great", "novel great", "?"]
 def frozen(**settings):
     choice = EncoderChoice(**settings)
     sources = records.Sources(TEXTS, np.zeros(len(TEXTS), dtype=int), ["a"] * len(TEXTS), ["x"])
-    tokenizer, tokens = featurise(sources, choice, locate_encoder(choice))
+    tokenizer, tokens = featurise(sources, choice, Pretrained(locate_encoder(choice)))
     return open_encoder(open_encoder(tokenizer).pretrain(tokens, sources, None, 0)[0])
 
 

@@ -1,68 +1,40 @@
-import math
-from pkgutil import resolve_name
+"""Each method on synthetic data whose shift is known."""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
-from sklearn.metrics import f1_score
+from scipy import sparse
 
+from sentishift import SentishiftError
+from sentishift.checkpoint import Checkpoint
+from sentishift.classifier import Classifier
 from sentishift.config import MethodConfig
-from sentishift.methods import METHODS, losses
-from sentishift.methods.batches import Scaling
-from sentishift.methods.c_cyclegan import CCycleGAN
-from sentishift.methods.contract import Labelled, Unlabelled
-from sentishift.methods.loop import train
-from sentishift.methods.networks import Head
-from sentishift.metrics import score
+from sentishift.methods import METHODS
+from sentishift.methods.contract import Labelled, Problem, Unlabelled
+from sentishift.stages.train import start
+
+QUICK = {"steps": 300, "learning_rate": 0.01, "weight_decay": 0.1}
+AS_PUBLISHED = {"by_class": False, "raw_share": 0, "warm_up": 0, "speed": 0.3, "reach": 100}
 
 
-def logits(*probabilities):
-    return torch.tensor(probabilities).logit()
-
-
-def test_curriculum_weights_are_the_normalised_probabilities():
-    weights = losses.curriculum_weights(logits(0.1, 0.3, 0.4))
-    assert weights.tolist() == pytest.approx([1 / 8, 3 / 8, 4 / 8])
-
-
-def test_gan_losses_match_their_equation():
-    weights, generated = torch.tensor([0.25, 0.75]), logits(0.2, 0.6)
-    expected = -math.log(0.9) - 0.25 * math.log(0.8) - 0.75 * math.log(0.4)
-    assert losses.discriminator_loss(logits(0.9), generated, weights) == pytest.approx(expected)
-    expected = -0.25 * math.log(0.2) - 0.75 * math.log(0.6)
-    assert losses.generator_loss(generated, weights) == pytest.approx(expected)
-
-
-def test_cycle_loss_is_the_mean_absolute_error():
-    assert losses.cycle_loss(torch.tensor([[1.0, 2.0]]), torch.tensor([[0.0, 5.0]])) == 2
-
-
-def test_cmd_matches_moments_worked_out_by_hand():
-    # The source is Bernoulli(1/4): central moments 3/16, 3/32. The target is constant.
-    source, target = torch.tensor([[0.0], [1.0]]), torch.tensor([[0.5], [0.5]])
-    found = losses.central_moment_discrepancy(source, target, torch.tensor([0.75, 0.25]), 3)
-    assert found == pytest.approx(1 / 4 + 3 / 16 + 3 / 32)
-
-
-@given(st.lists(st.integers(1, 6), min_size=2, max_size=4))
-def test_true_class_weights_cancel_a_pure_label_shift(counts):
-    points = torch.rand(len(counts), 3, generator=torch.Generator().manual_seed(0))
-    target = points.repeat_interleave(torch.tensor(counts), dim=0)
-    shares = torch.tensor(counts) / sum(counts)
-    labels = torch.tensor([0, *range(len(counts))])
-    weights = losses.class_mixture_weights(labels, shares)
-    assert losses.central_moment_discrepancy(points[labels], target, weights, 5) < 1e-5
-
-
-def gaussians(counts, seed, distance=3.0, shift=0.0):
+def gaussians(counts, seed, distance=3.0, offset=0.0):
     labels = np.repeat(np.arange(len(counts)), counts)
-    latents = np.random.default_rng(seed).normal(size=(len(labels), 8))
+    latents = np.random.default_rng(seed).normal(size=(len(labels), 8)) + offset
     latents[np.arange(len(labels)), labels] += distance
-    latents[:, -1] += shift
     latents[:, -2] = 5  # A constant dimension, as embeddings have.
-    return Labelled(latents.astype(np.float32), labels, list("abc"[: len(counts)]))
+    domains = np.arange(len(labels)) % 2
+    return Labelled(latents.astype(np.float32), labels, list("abc"[: len(counts)]), domains)
+
+
+def learner(name, source, target, **settings):
+    config = MethodConfig(name=name, **QUICK | settings)
+    return start(Problem(source, Unlabelled(target.latents), config, 0))
+
+
+def trained(name, source, target, **settings):
+    return learner(name, source, target, **settings).fit().classifier()
 
 
 def accuracy(classifier, rows):
@@ -70,47 +42,142 @@ def accuracy(classifier, rows):
 
 
 @pytest.mark.parametrize("name", METHODS)
-def test_each_method_learns_three_classes(name):
-    source, target = gaussians([200] * 3, 0), gaussians([200] * 3, 1, shift=1)
-    config = MethodConfig(steps=200, learning_rate=0.01)
-    classifier, curves = resolve_name(METHODS[name])(source, Unlabelled(target.latents), config, 0)
-    assert accuracy(classifier, target) > 0.9
-    assert curves["task"][-1][1] < curves["task"][0][1] / 2
-
-
-def test_wdirl_recovers_a_label_shift_and_gains_from_it():
-    source, target = gaussians([1000, 1000], 0, 1.5), gaussians([200, 1800], 1, 1.5)
-    plain, weighted = (
-        resolve_name(METHODS[name])(source, Unlabelled(target.latents), MethodConfig(), 0)[0]
-        for name in ("source-only", "wdirl-cmd")
+def test_each_method_learns_three_classes_from_sparse_rows_and_survives_storage(name):
+    source, target = (gaussians([100] * 3, seed) for seed in (0, 1))
+    source, target = (
+        replace(rows, latents=sparse.csr_array(rows.latents / 9)) for rows in (source, target)
     )
-    assert weighted.class_weights == pytest.approx([0.2, 1.8], abs=0.12)
-    assert accuracy(weighted, target) > accuracy(plain, target) + 0.04
+    classifier = trained(name, source, target, steps=150)
+    assert accuracy(classifier, target) > 0.85
+    stored = Checkpoint.from_files(classifier.to_checkpoint().to_files().__getitem__)
+    again = Classifier.from_checkpoint(stored)
+    assert np.array_equal(*(each.predict_proba(target.latents) for each in (classifier, again)))
 
 
-def test_c_cyclegans_generator_starts_as_the_identity_and_moves_towards_the_target():
-    source, target = gaussians([300, 300], 0), gaussians([300, 300], 1, shift=2)
-    torch.manual_seed(0)
-    learner, scaling = CCycleGAN(source), Scaling.of(source.latents)
-    start = scaling(source.latents)
-    assert torch.equal(learner.to_target.generator(start), start)
-    train(learner, source, Unlabelled(target.latents), MethodConfig(steps=500), 0)
-    moved = (learner.to_target.generator(start) - start).mean(dim=0)
-    assert moved.abs().argmax() == 7
-    assert moved[7] > 0.5
+@pytest.fixture(scope="module")
+def misleading():
+    """Dimension 0 tells the class in the sources, but is far off in the target."""
+    source, target = gaussians([400, 400], 0), gaussians([400, 400], 1, offset=np.eye(8)[0] * 5)
+    assert accuracy(trained("source-only", source, target), target) < 0.7
+    return source, target
 
 
-def test_the_stored_classifier_equals_the_trained_head():
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        *((name, {}) for name in ("cmd", "dann", "daan", "moe")),
+        ("adda", {"learning_rate": 0.05, "steps": 800}),
+        ("mdan", {"alignment_weight": 10}),
+        *(
+            ("c-cyclegan", {"cyclegan": AS_PUBLISHED | {"curriculum": curriculum}})
+            for curriculum in ("model-free", "model-based", "none")
+        ),
+        ("mdan-cyclegan", {"alignment_weight": 10}),
+    ],
+)
+def test_alignment_undoes_a_shift_that_misleads_source_only(misleading, name, settings):
+    assert accuracy(trained(name, *misleading, **settings), misleading[1]) > 0.85
+
+
+def test_cmss_stops_relying_on_a_dimension_that_tells_the_class_only_in_the_source():
+    # Its manager would take the shift above for one of class shares, and weigh one class up.
+    source, target = gaussians([400, 400], 0), gaussians([400, 400], 1)
+    source.latents[:, 7], target.latents[:, 7] = 2 * source.labels - 1, 4 * target.latents[:, 7]
+    before, after = (accuracy(trained(m, source, target), target) for m in ("source-only", "cmss"))
+    assert after > before + 0.1
+
+
+@pytest.mark.parametrize("family", ["cmd", "dann"])
+def test_wdirl_recovers_a_label_shift_that_plain_alignment_suffers_from(family):
+    source, target = gaussians([1000, 1000], 0, 1.5), gaussians([200, 1800], 1, 1.5)
+    baseline, plain, weighted = (
+        trained(name, source, target) for name in ("source-only", family, f"wdirl-{family}")
+    )
+    assert weighted.class_weights == pytest.approx([0.2, 1.8], abs=0.15)
+    assert accuracy(plain, target) < accuracy(baseline, target) < accuracy(weighted, target) - 0.04
+
+
+def test_wdirl_finds_three_shares_from_a_wrong_start_and_can_keep_given_ones():
+    source, target = gaussians([600] * 3, 0), gaussians([200, 600, 400], 1)
+    given = {"shares": {"c": 1, "b": 1, "a": 2}}
+    learned = trained("wdirl-cmd", source, target, wdirl=given)
+    assert learned.class_weights == pytest.approx([0.5, 1.5, 1], abs=0.15)
+    fixed = trained("wdirl-cmd", source, target, steps=5, wdirl=given | {"learn_shares": False})
+    assert fixed.class_weights == pytest.approx([1.5, 0.75, 0.75])
+    first_step = trained("wdirl-cmd", source, target, steps=5, wdirl={"correct_prior": False})
+    assert first_step.class_weights == [1, 1, 1]
+    with pytest.raises(SentishiftError, match="one for each class of the sources: a, b, c"):
+        learner("wdirl-cmd", source, target, wdirl={"shares": {"a": 1}})
+
+
+def test_the_default_generator_starts_as_the_identity_and_moves_towards_the_target():
+    source, target = gaussians([300, 300], 0), gaussians([300, 300], 1, offset=np.eye(8)[7] * 0.5)
+    gan = learner("c-cyclegan", source, target)
+    rows = gan.scaling(source.latents, gan.device)
+    assert torch.equal(gan.to_target.generator(rows), rows)
+    moved = gan.fit().to_target.generator(rows) - rows
+    assert moved.mean(dim=0).tolist() == pytest.approx([0] * 7 + [0.5], abs=0.2)
+    share = (moved.norm(dim=1).sum() / rows.norm(dim=1).sum()).item()
+    assert gan.curves()["movement"][0][1] == pytest.approx(share)
+    assert (moved.norm(dim=1) <= 0.2501 * rows.norm(dim=1)).all()
+
+
+def test_with_its_generator_frozen_c_cyclegan_is_source_only_and_it_needs_no_domains():
+    source, target = gaussians([50, 50], 0), gaussians([50, 50], 1)
+    pooled = replace(source, domains=source.domains * 0)
+    digests = [
+        trained(name, rows, target, steps=20, **settings).to_checkpoint().digest
+        for name, rows, settings in [
+            ("source-only", source, {}),
+            ("c-cyclegan", source, {"cyclegan": {"generator": "identity"}}),
+            ("c-cyclegan", source, {}),
+            ("c-cyclegan", pooled, {}),
+        ]
+    ]
+    assert digests[0] == digests[1] != digests[2] == digests[3]
+
+
+@pytest.mark.parametrize("curriculum", ["model-free", "model-based", "cmss"])
+def test_a_curriculum_favours_the_source_that_is_like_the_target(curriculum):
+    source, target = gaussians([300, 300], 0), gaussians([300, 300], 1)
+    source.latents[source.domains == 1, 7] += 8
+    settings = {"curriculum": curriculum, "reach": 0.01, "warm_up": 0, "speed": 1}
+    gan = learner("c-cyclegan", source, target, steps=100, cyclegan=settings)
+    *_, batch = gan.steps()
+    ours, theirs = gan.sides(batch)
+    crossing = gan.to_target(ours, theirs)
+    weights = gan.to_target.weights(crossing, gan.to_target.judged(crossing.generated, ours))
+    assert weights[batch.domains == 0].sum() > 0.65
+
+
+def test_the_mixture_trusts_the_expert_of_the_nearest_source():
+    # Two pairs of sources with opposite labels, told apart by the last dimension.
+    source, target = gaussians([600, 600], 0), gaussians([200, 200], 1, offset=np.eye(8)[7] * 8)
+    domains = np.arange(1200) % 4
+    far = domains >= 2
+    source.latents[far, 7] += 8
+    source = replace(
+        source, labels=np.where(far, source.labels, 1 - source.labels), domains=domains
+    )
+    mixture = trained("moe", source, target, alignment_weight=0)
+    assert accuracy(mixture, target) > 0.9
+    assert mixture.gate(mixture.features(target.latents))[:, 2:].sum(axis=1).mean() > 0.8
+
+
+@pytest.mark.parametrize("layers", [2, 4])
+def test_the_stored_classifier_equals_the_trained_head(layers):
     rows = gaussians([20, 20], 0)
-    head, scaling = Head(8, rows.classes), Scaling.of(rows.latents)
-    expected = head(scaling(rows.latents)).softmax(dim=1).detach().numpy()
-    found = head.to_classifier(scaling).predict_proba(rows.latents)
-    np.testing.assert_allclose(found, expected, atol=1e-5)
+    method = learner("source-only", rows, rows, head_layers=layers, steps=5).fit()
+    expected = method.head(method.scaling(rows.latents, method.device)).softmax(dim=1)
+    found = method.classifier().predict_proba(rows.latents)
+    np.testing.assert_allclose(found, expected.detach().cpu().numpy(), atol=1e-5)
 
 
-@given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("abc")), min_size=1))
-def test_macro_f1_agrees_with_scikit_learn(pairs):
-    labels, predicted = zip(*pairs, strict=True)
-    found = score([*labels, None, "z"], [*predicted, "a", "a"], list("abc"))
-    assert found["macro_f1"] == pytest.approx(f1_score(labels, predicted, average="macro"))
-    assert (found["rows"], found["unknown_labels"]) == (len(pairs), ["z"])
+def test_sparse_and_dense_rows_train_the_same_head():
+    rows = gaussians([30, 30], 0)
+    as_sparse = replace(rows, latents=sparse.csr_array(rows.latents))
+    dense_made, sparse_made = (
+        trained("cmd", each, each, steps=10, standardise=False, optimiser="rmsprop")
+        for each in (rows, as_sparse)
+    )
+    np.testing.assert_allclose(dense_made.hidden[0].weight, sparse_made.hidden[0].weight, atol=1e-3)

@@ -11,7 +11,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SETTINGS_FILE = "sentishift.json"
 TENSORS_FILE = "sentishift.safetensors"
 
@@ -69,6 +69,10 @@ class Checkpoint:
                 for key, tensor in part.tensors.items()
             },
         )
+
+    def with_part(self, name: str, part: "Checkpoint") -> "Checkpoint":
+        joined = self.join(self.settings, **{name: part})
+        return Checkpoint(joined.settings, self.tensors | joined.tensors)
 
     def part(self, name: str) -> "Checkpoint":
         prefix = f"{name}/"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,34 +14,89 @@ from sentishift.checkpoint import Checkpoint
 if TYPE_CHECKING:
     from sentishift.data.records import Latents
 
-ARRAYS = ("hidden_weight", "hidden_bias", "output_weight", "output_bias")
+Array: TypeAlias = NDArray[np.float64]
+
+LEAK = 0.2
+ACTIVATIONS: dict[str, Any] = {
+    "sigmoid": expit,
+    "leaky_relu": lambda values: np.maximum(values, LEAK * values),
+    "none": np.asarray,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    weight: Array
+    bias: Array
+    activation: str
+
+    def __call__(self, inputs: Latents | Array) -> Array:
+        return np.asarray(ACTIVATIONS[self.activation](inputs @ self.weight + self.bias))
+
+
+@dataclass(frozen=True, eq=False)
+class Gate:
+    """Trusts each expert by the Mahalanobis distance of a row from that expert's domain."""
+
+    centres: Array
+    metrics: Array
+
+    def __call__(self, features: Array) -> Array:
+        offsets = features - self.centres[:, None]
+        return np.asarray(softmax(-np.linalg.norm(offsets @ self.metrics, axis=2).T, axis=1))
 
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """softmax(sigmoid(z W + b) V + c), times class weights and normalised again."""
+    """Hidden layers under a softmax, times class weights and normalised again."""
 
     classes: list[str]
-    hidden_weight: NDArray[np.float64]
-    hidden_bias: NDArray[np.float64]
-    output_weight: NDArray[np.float64]
-    output_bias: NDArray[np.float64]
+    hidden: list[Layer]
+    output: Layer
     class_weights: list[float]
+    gate: Gate | None = None
+    """If there is one, `output` holds the logits of several experts, side by side."""
 
-    def predict_proba(self, latents: Latents) -> NDArray[np.float64]:
-        features = expit(latents @ self.hidden_weight + self.hidden_bias)
-        logits = features @ self.output_weight + self.output_bias + np.log(self.class_weights)
-        return np.asarray(softmax(logits, axis=1))
+    def features(self, latents: Latents) -> Array:
+        features = self.hidden[0](latents)
+        for layer in self.hidden[1:]:
+            features = layer(features)
+        return features
+
+    def predict_proba(self, latents: Latents) -> Array:
+        features = self.features(latents)
+        logits = self.output(features)
+        if self.gate:
+            experts = softmax(logits.reshape(len(features), -1, len(self.classes)), axis=2)
+            logits = np.log(np.einsum("re,rec->rc", self.gate(features), experts))
+        return np.asarray(softmax(logits + np.log(self.class_weights), axis=1))
 
     def reweighted(self, class_weights: list[float]) -> Self:
         """P_T(i | x) ∝ w_i P_S(i | x): the second step of WDIRL."""
         return replace(self, class_weights=class_weights)
 
     def to_checkpoint(self) -> Checkpoint:
+        activations = [layer.activation for layer in self.hidden]
+        tensors = (
+            {f"gate_{name}": array for name, array in vars(self.gate).items()} if self.gate else {}
+        )
+        for name, layer in zip(_names(activations), [*self.hidden, self.output], strict=True):
+            tensors |= {f"{name}_weight": layer.weight, f"{name}_bias": layer.bias}
         settings = {"classes": self.classes, "class_weights": self.class_weights}
-        return Checkpoint(settings, {name: getattr(self, name) for name in ARRAYS})
+        return Checkpoint(settings | {"activations": activations}, tensors)
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint) -> Self:
-        fields: dict[str, Any] = checkpoint.settings | checkpoint.tensors
-        return cls(**fields)
+        settings, tensors = checkpoint.settings, checkpoint.tensors
+        activations = settings.get("activations", ["sigmoid"])  # Format 1 had only that layer.
+        *hidden, output = (
+            Layer(tensors[f"{name}_weight"], tensors[f"{name}_bias"], activation)
+            for name, activation in zip(_names(activations), [*activations, "none"], strict=True)
+        )
+        has_gate = "gate_centres" in tensors
+        gate = Gate(tensors["gate_centres"], tensors["gate_metrics"]) if has_gate else None
+        return cls(settings["classes"], hidden, output, settings["class_weights"], gate)
+
+
+def _names(activations: list[str]) -> list[str]:
+    return ["hidden", *(f"hidden{number}" for number in range(1, len(activations))), "output"]

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
@@ -22,13 +22,15 @@ from pydantic import (
     model_validator,
 )
 
+from sentishift.data.features import FEATURES_COLUMN
+from sentishift.data.public import is_public
+from sentishift.encoders import WORD_ENCODERS, encoder_kind
 from sentishift.errors import SentishiftError, one_line
 from sentishift.methods import METHODS
 
 DEFAULT_ENCODER = "intfloat/e5-small-v2"
-BENCHMARK_PREFIX = "reviews5:"
 MAX_DEFAULT_SHARDS = 8
-STEPS_AFTER_TUNING = 300
+SCHEDULE_AFTER_TUNING = {"steps": 300, "learning_rate": 1e-3}
 
 Settings = TypeVar("Settings", bound=BaseModel)
 
@@ -38,7 +40,12 @@ def _absolute(path: str, info: ValidationInfo) -> str:
 
 
 def _data_location(path: str, info: ValidationInfo) -> str:
-    return path if path.startswith(BENCHMARK_PREFIX) else _absolute(path, info)
+    return path if is_public(path) else _absolute(path, info)
+
+
+def _absolute_if_folder(name: str, info: ValidationInfo) -> str:
+    folder = _absolute(name, info)
+    return folder if (Path(folder) / "config.json").is_file() else name
 
 
 def _plain_name(name: str) -> str:
@@ -57,7 +64,10 @@ def _listed(value: object) -> object:
 
 Text = Annotated[str, BeforeValidator(_text_if_path), Field(min_length=1)]
 Location = Annotated[Text, AfterValidator(_data_location)]
+EncoderName = Annotated[Text, AfterValidator(_absolute_if_folder)]
 Name = Annotated[str, AfterValidator(_plain_name)]
+Share = Annotated[float, Field(ge=0, lt=1)]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
 
 class Section(BaseModel):
@@ -87,22 +97,69 @@ class Columns(Section):
     domain_column: str | None = None
 
 
+class Vectors(Section):
+    pivot: Name = "en"
+    languages: dict[str, Name] = {}
+    files: dict[Name, Location] = {}
+    distil_from: EncoderName | None = DEFAULT_ENCODER
+    width: PositiveInt = 256
+    epochs: PositiveInt = 5
+    max_words: PositiveInt = 50_000
+
+    def language_of(self, domain: str) -> str:
+        return self.languages.get(domain, self.pivot)
+
+    def check_domains(self, domains: Iterable[str]) -> None:
+        """A misspelt domain would otherwise be taken for the pivot language."""
+        known = sorted(set(domains))
+        if unknown := sorted(self.languages.keys() - known):
+            raise SentishiftError(
+                f"encoder.vectors.languages names '{unknown[0]}', which is no domain of this run. "
+                f"Choose from {', '.join(known[:20])}."
+            )
+
+    @property
+    def teacher(self) -> str | None:
+        """Only for English alone, since vectors made in two ways project badly onto each other."""
+        is_english = {self.pivot, *self.languages.values()} == {"en"}
+        return self.distil_from if is_english and not self.files else None
+
+
+class Projection(Section):
+    shorthand = "start"
+    start: Literal["identical", "numerals", "dictionary", "nothing"] = "identical"
+    dictionaries: dict[Name, Location] = {}
+    self_learning: bool = True
+
+
+class Autoencoder(Section):
+    steps: PositiveInt = 300
+    batch_tokens: PositiveInt = 1024
+    max_tokens: PositiveInt = 48
+    learning_rate: PositiveFloat = 1e-5
+    decoder_speed: PositiveFloat = 200
+    halve_every: PositiveInt | None = None
+    long_memory: bool = True
+
+
 class EncoderChoice(Section):
     """What fixes the tokens and the shape of the latents."""
 
-    name: Text = DEFAULT_ENCODER
+    name: EncoderName = DEFAULT_ENCODER
     revision: str | None = None
     prefix: str | None = None
     pooling: Literal["mean", "cls"] | None = None
     max_tokens: Annotated[int, Field(ge=16)] = 512
     max_features: PositiveInt = 5000
+    weighting: Literal["tfidf", "none"] = "tfidf"
     precision: Literal["auto", "fp32", "bf16"] = "auto"
+    vectors: Vectors = Vectors()
+    projection: Projection = Projection()
+    autoencoder: Autoencoder = Autoencoder()
 
-    @field_validator("name")
-    @classmethod
-    def _absolute_if_folder(cls, name: str, info: ValidationInfo) -> str:
-        folder = _absolute(name, info)
-        return folder if (Path(folder) / "config.json").is_file() else name
+    @property
+    def reads_words(self) -> bool:
+        return self.name in WORD_ENCODERS
 
 
 class Tuning(Section):
@@ -124,16 +181,45 @@ class EncoderConfig(EncoderChoice):
 
     @property
     def wanted_tuning(self) -> Tuning | None:
-        return self.tuning if self.tune and self.name != "tfidf" else None
+        return self.tuning if self.tune and encoder_kind(self.name) == "transformer" else None
+
+
+class CycleGan(Section):
+    curriculum: Literal["model-free", "model-based", "cmss", "none"] = "model-free"
+    generator: Literal["residual", "plain", "identity"] = "residual"
+    hidden: list[PositiveInt] = [32]
+    reach: PositiveFloat = 0.25
+    by_class: bool = True
+    warm_up: Share = 0.2
+    raw_share: Share = 0.5
+    speed: PositiveFloat = 0.1
+    gan_weight: NonNegativeFloat = 1.0
+    cycle_weight: NonNegativeFloat = 1.0
+    cycle_per_dimension: bool = True
+    task_into_generator: NonNegativeFloat = 0.1
+
+
+class Wdirl(Section):
+    correct_prior: bool = True
+    moments: Literal["mixture", "per-class"] = "mixture"
+    shares: dict[str, PositiveFloat] | None = None
+    learn_shares: bool = True
 
 
 class MethodConfig(Section):
     shorthand = "name"
     name: str = "source-only"
-    steps: PositiveInt = 1000
+    steps: PositiveInt = 500
     batch_size: Annotated[int, Field(ge=2)] = 128
-    learning_rate: PositiveFloat = 1e-3
+    learning_rate: PositiveFloat = 3e-3
     weight_decay: NonNegativeFloat = 1.0
+    optimiser: Literal["adamw", "adam", "rmsprop"] = "adamw"
+    halve_every: PositiveInt | None = None
+    standardise: bool = True
+    head_layers: Annotated[int, Field(ge=2)] = 2
+    alignment_weight: NonNegativeFloat = 1.0
+    cyclegan: CycleGan = CycleGan()
+    wdirl: Wdirl = Wdirl()
 
     @field_validator("name")
     @classmethod
@@ -148,20 +234,25 @@ class FitConfig(Columns):
 
     encoder: EncoderConfig = EncoderConfig()
     method: MethodConfig = Field(default=MethodConfig(), validate_default=True)
-    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    seed: Seed = 0
 
     @field_validator("method")
     @classmethod
     def _shorter_after_tuning(cls, method: MethodConfig, info: ValidationInfo) -> MethodConfig:
         """Tuning has parted the classes already; a long schedule only fits the tuned rows."""
         encoder = info.data.get("encoder")
-        if encoder and encoder.wanted_tuning and "steps" not in method.model_fields_set:
-            return method.model_copy(update={"steps": STEPS_AFTER_TUNING})
-        return method
+        if not encoder or not encoder.wanted_tuning:
+            return method
+        return method.model_copy(
+            update=SCHEDULE_AFTER_TUNING
+            | method.model_dump(include=set(SCHEDULE_AFTER_TUNING), exclude_unset=True)
+        )
 
     @property
     def columns(self) -> Columns:
-        return Columns(**self.model_dump(include=set(Columns.model_fields)))
+        named = self.model_dump(include=set(Columns.model_fields), exclude_none=True)
+        usual = {"text_column": FEATURES_COLUMN} if self.encoder.name == "features" else {}
+        return Columns(**usual | named)
 
 
 class RunConfig(FitConfig):
@@ -207,6 +298,10 @@ def parse(
         raise SentishiftError(f"{origin}: {_first_problem(error)}") from None
 
 
+def _kinds_of(section: type[Section]) -> list[type[Section]]:
+    return [section, *(kind for child in section.__subclasses__() for kind in _kinds_of(child))]
+
+
 def _first_problem(error: ValidationError) -> str:
     # A misspelt key is also a missing one, and the spelling is the cause.
     problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
@@ -215,9 +310,8 @@ def _first_problem(error: ValidationError) -> str:
         return f"'{key}' is missing. Add it."
     if problem["type"] != "extra_forbidden":
         return f"'{key}': {problem['msg'].removeprefix('Value error, ')}."
-    sections = (RunConfig, EncoderConfig, Tuning, MethodConfig, TargetFile)
     spelling = str(problem["loc"][-1])
-    known = {name for section in sections for name in section.model_fields}
+    known = {name for section in _kinds_of(Section) for name in section.model_fields}
     if spelling in known:
         return f"unknown key '{key}'. It belongs elsewhere; see docs/configuration.md."
     close = difflib.get_close_matches(spelling, known, n=1)

@@ -8,14 +8,17 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from sentishift.config import FitConfig, parse
-from sentishift.data.ingest import TargetSheets, make_tasks
+from sentishift.data.ingest import TargetSheets, make_tasks, with_target_text
 from sentishift.data.sheet import Sheet
 from sentishift.encoders import open_encoder
+from sentishift.encoders.base import Pretrained
 from sentishift.errors import SentishiftError
 from sentishift.model import Model
 from sentishift.stages.featurise import featurise
 from sentishift.stages.locate import locate_encoder
+from sentishift.stages.project import project
 from sentishift.stages.train import train
+from sentishift.stages.vectors import word_vectors
 
 Data: TypeAlias = pd.DataFrame | str | PathLike[str]
 
@@ -25,14 +28,22 @@ def fit(
 ) -> Model:
     """Trains a model for `target`. The settings are the keys of the YAML configuration."""
     config = parse(FitConfig, settings, origin="sentishift.fit")
-    targets = {"target": TargetSheets(_sheet(target, "target"))}
-    task = make_tasks(_source_sheets(sources), targets, config.columns)["target"]
+    sheet = _sheet(target, "target")
+    task = make_tasks(_source_sheets(sources), {sheet.name: TargetSheets(sheet)}, config.columns)[
+        sheet.name
+    ]
     if dropped := task.facts["source_rows_overlapping"]:
         logging.getLogger(__name__).warning(
             "Dropped %d source rows whose text also stands in the target.", dropped
         )
     choice = config.encoder.choice
-    tokenizer, tokens = featurise(task.sources, choice, locate_encoder(choice))
+    revision, vectors = locate_encoder(choice), None
+    if choice.reads_words:
+        choice.vectors.check_domains([*task.sources.domains, sheet.name])
+        task = with_target_text(sheet.name, task)
+        monolingual = word_vectors(task.sources, choice.vectors, config.seed)
+        vectors = project(monolingual, choice.vectors.pivot, choice.projection, config.seed)
+    tokenizer, tokens = featurise(task.sources, choice, Pretrained(revision, vectors))
     pretrained, _ = open_encoder(tokenizer).pretrain(
         tokens, task.sources, config.encoder.wanted_tuning, config.seed
     )
@@ -42,7 +53,7 @@ def fit(
         task.sources, source_latents, task.target, target_latents, config.method, config.seed
     )
     return Model.assemble(
-        pretrained, classifier.to_checkpoint(), config.method.name, config.text_column
+        pretrained, classifier.to_checkpoint(), config.method.name, config.columns.text_column
     )
 
 

@@ -12,12 +12,17 @@ from sentishift.model import Model
 
 MODEL_FOLDER = "model"
 PACKAGE = Path(__file__).parent
-NOT_SHIPPED = ("__pycache__", "project", "cli")
+NOT_SHIPPED = ("__pycache__", "project", "cli", "benchmark")
 REQUIREMENTS = [
     "click", "mlflow", "numpy", "pandas", "pooch", "pyarrow", "pydantic", "pyyaml", "safetensors",
     "scikit-learn", "scipy", "tqdm",
 ]  # fmt: skip
-TRANSFORMER_REQUIREMENTS = ["huggingface-hub", "tokenizers", "torch", "transformers"]
+WORD_REQUIREMENTS = ["sudachidict-small", "sudachipy"]
+ENCODER_REQUIREMENTS = {
+    "transformer": ["huggingface-hub", "tokenizers", "torch", "transformers"],
+    "word-vectors": WORD_REQUIREMENTS,
+    "bilstm": [*WORD_REQUIREMENTS, "torch"],
+}
 
 
 def package_digest(model: Model) -> str:
@@ -47,7 +52,7 @@ def save_pyfunc(model: Model, scratch: Path) -> Path:
 
 
 def _pinned_requirements(model: Model) -> list[str]:
-    is_transformer = model.checkpoint.settings["encoder"]["kind"] == "transformer"
-    names = REQUIREMENTS + (TRANSFORMER_REQUIREMENTS if is_transformer else [])
+    kind = model.checkpoint.settings["encoder"]["kind"]
+    names = REQUIREMENTS + ENCODER_REQUIREMENTS.get(kind, [])
     # A local suffix, as in 2.13.0+cpu, names a build that package indexes do not have.
     return [f"{name}=={version(name).partition('+')[0]}" for name in sorted(names)]

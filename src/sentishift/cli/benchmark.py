@@ -1,89 +1,68 @@
 """`sentishift benchmark`."""
 
-from statistics import fmean
-from typing import Any
+from pathlib import Path
 
 import click
 
+from sentishift.benchmark import SUITES
 from sentishift.cli import options
-from sentishift.cli.pipeline import FinishedRun
-
-# Table 2 of Zhao et al. (2021): C-CycleGAN on BERT, with the movie sets' overlap left in.
-PAPER = {"camera": 0.769, "laptop": 0.784, "restaurant": 0.797, "movie1": 0.831, "movie2": 0.883}
+from sentishift.cli.pipeline import run_table, suite_file
 
 
 @click.command()
-@click.argument("suite", type=click.Choice(["reviews5"]))
-@click.option("--target", "targets", multiple=True, default=list(PAPER),
-              type=click.Choice(list(PAPER), case_sensitive=False),
-              help="Repeat for several.  [default: all]")  # fmt: skip
-@click.option("--method", help=options.METHOD_HELP)
+@click.argument("suite", type=click.Choice(SUITES))
+@click.option("--table", "names", multiple=True,
+              help="Repeat for several, or write all.  [default: the suite's first]")  # fmt: skip
+@click.option("--target", "targets", multiple=True, help="Repeat for several.  [default: all]")
+@click.option("--method", help=f"Run only this, beside source-only. {options.METHOD_HELP}")
 @options.model_options
+@click.option("--seed", "seeds", multiple=True, type=int,
+              help="Repeat for several.  [default: the table's]")  # fmt: skip
+@click.option("--config", type=click.Path(dir_okay=False, path_type=Path),
+              help="An edited copy of the suite's file in configs/benchmarks.")  # fmt: skip
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path),
+              help="Also write each table and its figures to this folder.")  # fmt: skip
 @options.json_option
 def benchmark(
     suite: str,
+    names: tuple[str, ...],
     targets: tuple[str, ...],
+    method: str | None,
     encoder: str | None,
     no_tune: bool,
     no_cache: bool,
+    seeds: tuple[int, ...],
+    config: Path | None,
+    out: Path | None,
     as_json: bool,
-    **settings: Any,
 ) -> None:
-    """Run the pipeline with each domain as the target and the others as its sources.
+    """Reproduce a table of the papers, and print it beside theirs.
 
-    Finished steps are cached, so an interrupted benchmark resumes.
+    Finished steps are cached, so an interrupted benchmark resumes. MLflow gets every row and
+    figure, in the experiment `benchmarks`.
     """
-    from sentishift.config import RunConfig, parse
+    from sentishift.benchmark.choosing import choose_tables, narrowed
+    from sentishift.benchmark.display import markdown
+    from sentishift.benchmark.suite import Suite
+    from sentishift.config import parse, read_yaml
+    from sentishift.storage import replacing
 
-    shared = options.given(
-        name=suite, encoder=options.encoder_settings(encoder, no_tune), **settings
-    )
+    path = config or suite_file(suite)
+    whole = parse(Suite, read_yaml(path), origin=str(path), folder=path.parent)
+    changes = options.encoder_settings(encoder, no_tune)
+    tables = [
+        narrowed(each, targets, method, changes, seeds) for each in choose_tables(whole, names)
+    ]
     results = {}
-    for target in targets:
-        config = parse(RunConfig, shared | _files(target), origin="sentishift benchmark")
-        summary = FinishedRun(config, use_cache=not no_cache).targets[target]
-        results[target] = {
-            "accuracy": summary["scores"]["test"]["accuracy"],
-            "rows": summary["scores"]["test"]["rows"],
-            "whole_domain_accuracy": summary["scores"]["whole"]["accuracy"],
-            "whole_domain_rows": summary["scores"]["whole"]["rows"],
-            "source_rows_overlapping": summary["data"]["source_rows_overlapping"],
-            "model_uri": summary["model_uri"],
-        }
+    for table in tables:
+        results[table.name], figures = run_table(table, use_cache=not no_cache)
+        text = markdown(table, results[table.name])
+        click.echo(text, err=as_json)
+        if out:
+            for name, content in {"results.md": text.encode(), **figures}.items():
+                with replacing(out / f"{suite}-{table.name}-{name}") as scratch:
+                    scratch.write_bytes(content)
     if as_json:
-        mean = fmean(result["accuracy"] for result in results.values())
-        options.print_json(
-            {"method": config.method.name, "mean_accuracy": mean, "targets": results}
-        )
-    else:
-        _print_table(config.method.name, results)
-
-
-def _files(target: str) -> dict[str, Any]:
-    return {
-        "sources": [f"reviews5:{domain}/train" for domain in PAPER if domain != target],
-        "targets": {"path": f"reviews5:{target}/train", "test_path": f"reviews5:{target}/test"},
-    }
-
-
-def _print_table(method: str, results: dict[str, dict[str, Any]]) -> None:
-    from rich import box
-    from rich.table import Table
-
-    from sentishift.summary import plain_console
-
-    rows = {
-        "Test file": [result["accuracy"] for result in results.values()],
-        "Whole domain": [result["whole_domain_accuracy"] for result in results.values()],
-        "Paper's best": [PAPER[target] for target in results],
-    }
-    table = Table(
-        method,
-        *results,
-        "mean",
-        box=box.SIMPLE_HEAD,
-        caption="Accuracy in %. The paper's is on the test file, with the overlap left in.",
-    )
-    for name, values in rows.items():
-        table.add_row(name, *(f"{100 * value:.1f}" for value in [*values, fmean(values)]))
-    plain_console(stderr=False).print(table)
+        first = tables[0]
+        headline = next(row for row in results[first.name] if row["name"] == first.headline)
+        options.print_json(headline | {"tables": results})

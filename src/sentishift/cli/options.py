@@ -18,14 +18,14 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 def model_options(command: Command) -> Command:
     for option in (
         click.option("--no-cache", is_flag=True, help="Run every step anew."),
-        click.option("--seed", type=int, help="Seed of all randomness.  [default: 0]"),
         click.option("--no-tune", is_flag=True, help="Keep a pretrained encoder frozen."),
-        click.option("--encoder", help="tfidf, or a Hugging Face name or folder."),
+        click.option("--encoder", help=ENCODER_HELP),
     ):
         command = option(command)
     return command
 
 
+ENCODER_HELP = "tfidf, features, word-vectors, bilstm, or a Hugging Face name or folder."
 METHOD_HELP = f"One of {', '.join(METHODS)}."
 
 

@@ -1,4 +1,4 @@
-"""The command line's one door to `mda_pipeline`."""
+"""The command line's one door to the pipelines."""
 
 from __future__ import annotations
 
@@ -7,11 +7,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from sentishift.benchmark.suite import Table
     from sentishift.config import RunConfig
 
 
@@ -30,6 +32,24 @@ class FinishedRun:
             for artifact in step.outputs.get("predictions", [])
             for target, table in artifact.load().items()
         }
+
+
+def suite_file(name: str) -> Path:
+    folder: Path = _benchmark_module().SUITES_FOLDER
+    return folder / f"{name}.yaml"
+
+
+def run_table(table: Table, use_cache: bool) -> tuple[list[dict[str, Any]], dict[str, bytes]]:
+    """Its rows' results, and its figures by file name."""
+    with _stdout_to_stderr():
+        run = _benchmark_module().benchmark_pipeline.with_options(enable_cache=use_cache)(table)
+        results, figures = (run.steps[name].output.load() for name in ("score", "report"))
+    return results, {name: figure["png"][0].as_py() for name, figure in figures.items()}
+
+
+def _benchmark_module() -> Any:
+    import_module("mda_pipeline")  # Puts the project's folders on the path.
+    return import_module("pipelines.benchmark")
 
 
 @contextmanager

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 @click.option("--name", help="Models are registered as NAME-<target>.  [default: reviews]")
 @click.option("--method", help=options.METHOD_HELP)
 @options.model_options
+@click.option("--seed", type=int, help="Seed of all randomness.  [default: 0]")
 @options.text_column_option
 @options.label_column_option
 @click.option("--domain-column", help="Column that splits a file into several domains.")
@@ -52,7 +53,7 @@ def _write_scored_targets(run: FinishedRun, config: RunConfig) -> dict[str, Path
     for name, target in read_targets(config.targets, config.columns).items():
         sheet = target.adaptation
         by_text = predictions[name].drop_duplicates("text").set_index("text")
-        scores = by_text.reindex(sheet.column("text", config.text_column))
+        scores = by_text.reindex(sheet.column("text", config.columns.text_column))
         paths[name] = Path(config.out or Path.cwd()) / f"{config.name}-{name}-scored.csv"
         write_file(with_scores(sheet.frame, scores), paths[name], inputs)
     return paths

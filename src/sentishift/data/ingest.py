@@ -5,13 +5,14 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from sentishift.config import Columns, RunConfig, TargetFile
+from sentishift.data.features import FEATURES_COLUMN
 from sentishift.data.labels import in_order, match_classes, source_classes
 from sentishift.data.overlap import normalise
 from sentishift.data.records import Sources, Target
@@ -77,15 +78,21 @@ def read_targets(files: Iterable[TargetFile], columns: Columns) -> dict[str, Tar
 
 
 def make_tasks(
-    source_sheets: Sequence[Sheet], targets: dict[str, TargetSheets], columns: Columns
+    source_sheets: Sequence[Sheet],
+    targets: dict[str, TargetSheets],
+    columns: Columns,
+    drop_overlap: bool = True,
 ) -> dict[str, Task]:
+    """Overlap is kept only to repeat a published benchmark."""
     everything, skipped_sources = _pool(source_sheets, columns)
-    normalised = normalise(everything.texts)
+    # Signs, points and colons all matter in a row of features.
+    comparable = list if columns.text_column == FEATURES_COLUMN else normalise
+    normalised = comparable(everything.texts)
     groups: dict[bytes, tuple[str, Sources]] = {}
     tasks = {}
     for name, sheets in targets.items():
         texts, labels, held_out = _target_rows(sheets, columns)
-        in_target = set(normalise(texts))
+        in_target = set(comparable(texts) if drop_overlap else [])
         keep = np.array([text not in in_target for text in normalised])
         if keep.tobytes() not in groups:
             kept = _without_overlap(everything, keep.tolist(), sheets.adaptation.origin)
@@ -105,6 +112,12 @@ def make_tasks(
         target = Target(texts, np.array(held_out), group)
         tasks[name] = Task(sources, target, match_classes(labels, sources.classes), facts)
     return tasks
+
+
+def with_target_text(name: str, task: Task) -> Task:
+    """For an encoder that learns from the target's text too, and so serves that target alone."""
+    sources = replace(task.sources, unlabelled={name: task.target.seen_texts})
+    return replace(task, sources=sources, target=replace(task.target, group=name))
 
 
 def _pool(sheets: Sequence[Sheet], columns: Columns) -> tuple[Sources, int]:

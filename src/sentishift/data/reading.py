@@ -1,12 +1,8 @@
 """Reads a file into a frame, every cell as the user wrote it."""
 
-import bz2
 import csv
-import gzip
 import io
 import json
-import lzma
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -16,14 +12,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sentishift.errors import SentishiftError, one_line
+from sentishift.data.research_formats import read_review_file, read_reviews5, read_svmlight
+from sentishift.data.text import content_of, decode, numbered_lines, plain_name, unreadable
+from sentishift.errors import SentishiftError
 
 MAX_FIELD_CHARACTERS = 2**24
-DECOMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
-    ".gz": gzip.decompress,
-    ".bz2": bz2.decompress,
-    ".xz": lzma.decompress,
-}
 
 
 def read_file(path: Path) -> pd.DataFrame:
@@ -34,31 +27,13 @@ def read_file(path: Path) -> pd.DataFrame:
     if reader is None:
         raise SentishiftError(f"{path}: unknown format. Save it as one of {', '.join(READERS)}.")
     try:
-        content = DECOMPRESSORS.get(path.suffix.lower(), bytes)(path.read_bytes())
-        return reader(content, path)
-    except (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error, pa.ArrowException) as error:
-        raise SentishiftError(
-            f"{path}: cannot be read ({one_line(error)}). Check the file, or export it again."
-        ) from error
-
-
-def plain_name(path: Path) -> Path:
-    """The path without its compression suffix."""
-    return path.with_suffix("") if path.suffix.lower() in DECOMPRESSORS else path
-
-
-def _decode(content: bytes, path: Path, encoding: str = "utf-8-sig") -> str:
-    try:
-        return content.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise SentishiftError(
-            f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8 ('CSV UTF-8' in Excel)."
-        ) from error
+        return reader(content_of(path), path)
+    except (OSError, ValueError, pa.ArrowException) as error:
+        raise unreadable(path, error) from error
 
 
 def _read_delimited(content: bytes, path: Path, separators: str) -> pd.DataFrame:
-    text = _decode(content, path)
+    text = decode(content, path)
     separator = max(separators, key=io.StringIO(text.lstrip(), newline="").readline().count)
     parse = partial(_parse_delimited, text, path, separator)
     if separator != "\t":
@@ -105,15 +80,9 @@ def _parse_delimited(text: str, path: Path, separator: str, quoted: bool) -> pd.
     return pd.DataFrame(rows, columns=header, dtype=object)
 
 
-def _numbered_lines(text: str) -> list[tuple[int, str]]:
-    # Not `splitlines`, which also breaks at U+0085 and U+2028 inside reviews.
-    lines = enumerate(io.StringIO(text, newline=None), start=1)
-    return [(number, line) for number, line in lines if line.strip()]
-
-
 def _read_json_lines(content: bytes, path: Path) -> pd.DataFrame:
     records = []
-    for number, line in _numbered_lines(_decode(content, path)):
+    for number, line in numbered_lines(decode(content, path)):
         try:
             record = json.loads(line)
             if "\\ud" in line.lower():
@@ -134,24 +103,14 @@ def _read_parquet(content: bytes, path: Path) -> pd.DataFrame:
     return table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
 
 
-def _read_reviews5(content: bytes, path: Path) -> pd.DataFrame:
-    encoding = "cp1252" if path.name.startswith("rt-polarity") else "utf-8-sig"
-    rows = []
-    for number, line in _numbered_lines(_decode(content, path, encoding)):
-        if not line.startswith(("0 ", "1 ")):
-            raise SentishiftError(
-                f"{path}, line {number}: a .txt file is read as Reviews-5 (0 or 1, a space, the "
-                "text). Save other data as .csv or .tsv with a header."
-            )
-        rows.append((line[2:].strip(), line[0]))
-    return pd.DataFrame(rows, columns=["text", "label"], dtype=object)
-
-
 READERS: dict[str, Callable[[bytes, Path], pd.DataFrame]] = {
     ".csv": partial(_read_delimited, separators=",;\t"),
     ".tsv": partial(_read_delimited, separators="\t,;"),
     ".jsonl": _read_json_lines,
     ".ndjson": _read_json_lines,
     ".parquet": _read_parquet,
-    ".txt": _read_reviews5,
+    ".txt": read_reviews5,
+    ".svmlight": read_svmlight,
+    ".libsvm": read_svmlight,
+    ".review": read_review_file,
 }

@@ -1,7 +1,8 @@
 """What flows between the stages, and its form as Arrow tables."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -21,18 +22,30 @@ class Sources:
     labels: NDArray[np.int64]
     domains: list[str]
     classes: list[str]
+    unlabelled: dict[str, list[str]] = field(default_factory=dict)
+    """The target's text under its name, for an encoder that learns from that too."""
 
     def to_table(self) -> pa.Table:
+        """The unlabelled rows come last, with null labels."""
+        others = [(text, domain) for domain, texts in self.unlabelled.items() for text in texts]
         labels = pa.array(self.classes).take(self.labels)
-        columns = {"text": _texts(self.texts), "label": labels, "domain": self.domains}
+        columns = {
+            "text": _texts(self.texts + [text for text, _ in others]),
+            "label": pa.concat_arrays([labels, pa.nulls(len(others), labels.type)]),
+            "domain": self.domains + [domain for _, domain in others],
+        }
         return pa.table(columns, metadata={"classes": json.dumps(self.classes)})
 
     @classmethod
     def from_table(cls, table: pa.Table) -> Self:
         classes = json.loads(table.schema.metadata[b"classes"])
         index = {name: position for position, name in enumerate(classes)}
-        labels = np.array([index[name] for name in table["label"].to_pylist()], dtype=np.int64)
-        return cls(table["text"].to_pylist(), labels, table["domain"].to_pylist(), classes)
+        labels = [index[name] for name in table["label"].drop_null().to_pylist()]
+        texts, domains, count = table["text"].to_pylist(), table["domain"].to_pylist(), len(labels)
+        unlabelled: dict[str, list[str]] = {}
+        for text, domain in zip(texts[count:], domains[count:], strict=True):
+            unlabelled.setdefault(domain, []).append(text)
+        return cls(texts[:count], np.array(labels, np.int64), domains[:count], classes, unlabelled)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +57,10 @@ class Target:
     """Rows of the test file: scored, but not shown to the method."""
     group: str
     """Targets of one group have the same filtered sources, and so the same encoder."""
+
+    @property
+    def seen_texts(self) -> list[str]:
+        return list(compress(self.texts, ~self.held_out))
 
     def to_table(self) -> pa.Table:
         columns = {"text": _texts(self.texts), "held_out": self.held_out}

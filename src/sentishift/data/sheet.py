@@ -2,14 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self
 
 import pandas as pd
 
-from sentishift.config import BENCHMARK_PREFIX
-from sentishift.data import reviews5
-from sentishift.data.reading import plain_name, read_file
+from sentishift.data import public
+from sentishift.data.features import FEATURES_COLUMN
+from sentishift.data.reading import read_file
+from sentishift.data.text import plain_name
 from sentishift.errors import SentishiftError
 
 USUAL_NAMES = {
@@ -27,12 +27,9 @@ class Sheet:
 
     @classmethod
     def read(cls, location: str, name: str | None = None) -> Self:
-        if location.startswith(BENCHMARK_PREFIX):
-            part = location.removeprefix(BENCHMARK_PREFIX)
-            return cls(name or part.partition("/")[0], location, read_file(reviews5.fetch(part)))
-        path = Path(location)
-        frame = read_file(path)
-        return cls(name or safe_name(plain_name(path).stem), location, frame)
+        path = public.local_path(location)
+        stem = public.domain_of(location) if public.is_public(location) else plain_name(path).stem
+        return cls(name or safe_name(stem), location, read_file(path))
 
     def find(self, role: str, wanted: str | None) -> list[int]:
         """The positions of the columns that could play `role`."""
@@ -52,6 +49,11 @@ class Sheet:
         found = self.find(role, wanted)
         if len(found) == 1:
             return as_texts(self.frame.iloc[:, found[0]])
+        if role == "text" and FEATURES_COLUMN in self.frame.columns and not wanted:
+            raise SentishiftError(
+                f"{self.origin}: holds feature vectors, not text. Train with --encoder features, "
+                "or name a column of text with --text-column."
+            )
         candidates = self.frame.columns[found] if found else self.frame.columns
         listed = ", ".join(repr(str(name)[:40]) for name in candidates[:20])
         which = f"column '{wanted}'" if wanted else f"{role} column"

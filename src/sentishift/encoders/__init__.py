@@ -7,8 +7,13 @@ from sentishift.encoders.base import Encoder
 
 ENCODERS = {
     "tfidf": "sentishift.encoders.tfidf:TfidfEncoder",
+    "features": "sentishift.encoders.features:FeaturesEncoder",
+    "word-vectors": "sentishift.encoders.words.bag:WordVectorEncoder",
+    "bilstm": "sentishift.encoders.words.bilstm:BiLstmEncoder",
     "transformer": "sentishift.encoders.transformer:TransformerEncoder",
 }
+WORD_ENCODERS = ("word-vectors", "bilstm")
+"""These start from word vectors, and learn from the target's text as well as the sources'."""
 
 
 def encoder_kind(name: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -11,6 +12,14 @@ if TYPE_CHECKING:
     from sentishift.config import EncoderChoice, Tuning
     from sentishift.curves import Curves
     from sentishift.data.records import Latents, Sources, Tokens
+
+
+@dataclass(frozen=True, eq=False)
+class Pretrained:
+    """What the earlier stages found or made for the encoder to start from."""
+
+    revision: str
+    vectors: Checkpoint | None = None
 
 
 class Encoder(ABC):
@@ -21,7 +30,7 @@ class Encoder(ABC):
 
     @classmethod
     @abstractmethod
-    def prepare(cls, texts: Sequence[str], choice: EncoderChoice, revision: str) -> Checkpoint:
+    def prepare(cls, texts: Sequence[str], choice: EncoderChoice, given: Pretrained) -> Checkpoint:
         """A checkpoint that can tokenise, but not yet encode."""
 
     @abstractmethod

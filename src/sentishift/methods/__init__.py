@@ -1,7 +1,16 @@
 """The methods, imported by name so that one is loaded, and cached, without the others."""
 
 METHODS = {
-    "source-only": "sentishift.methods.source_only:fit",
-    "c-cyclegan": "sentishift.methods.c_cyclegan:fit",
-    "wdirl-cmd": "sentishift.methods.wdirl:fit",
+    "source-only": "sentishift.methods.source_only:SourceOnly",
+    "c-cyclegan": "sentishift.methods.c_cyclegan:CCycleGAN",
+    "wdirl-cmd": "sentishift.methods.wdirl:WeightedCMD",
+    "wdirl-dann": "sentishift.methods.wdirl:WeightedDANN",
+    "cmd": "sentishift.methods.dirl:CMD",
+    "dann": "sentishift.methods.dirl:DANN",
+    "adda": "sentishift.methods.adda:ADDA",
+    "daan": "sentishift.methods.daan:DAAN",
+    "mdan": "sentishift.methods.mdan:MDAN",
+    "moe": "sentishift.methods.moe:MixtureOfExperts",
+    "cmss": "sentishift.methods.cmss:CMSS",
+    "mdan-cyclegan": "sentishift.methods.mdan_cyclegan:AlignedCycleGAN",
 }

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Self, TypeAlias
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from scipy import sparse
 from torch import Tensor
 
-from sentishift.methods.contract import Labelled, Unlabelled
+from sentishift.methods.contract import Problem
 
 if TYPE_CHECKING:
     from sentishift.data.records import Latents
+
+Rows: TypeAlias = Tensor | sparse.csr_array
+"""Sparse latents stay sparse on a CPU; an accelerator is quicker with dense ones."""
 
 # Some dimensions of an embedding are constant, and dividing by their spread would amplify noise.
 SCALE_FLOOR = 0.1
@@ -28,47 +33,67 @@ class Scaling:
     scale: NDArray[np.float32]
 
     @classmethod
-    def of(cls, latents: Latents) -> Self:
+    def of(cls, latents: Latents, standardise: bool) -> Self:
+        zeros = np.zeros(latents.shape[1], dtype=np.float32)
+        if not standardise:
+            return cls(zeros, zeros + 1)
         if not isinstance(latents, np.ndarray):
             # Standardising TF-IDF would blow up its rare terms.
-            zeros = np.zeros(latents.shape[1], dtype=np.float32)
-            return cls(zeros, np.full_like(zeros, SPARSE_SCALE))
+            return cls(zeros, zeros + SPARSE_SCALE)
         spread = latents.std(axis=0)
         floor = max(SCALE_FLOOR * float(spread.mean()), 1e-6)
         return cls(latents.mean(axis=0), np.maximum(spread, floor))
 
-    def __call__(self, latents: Latents) -> Tensor:
-        dense = latents if isinstance(latents, np.ndarray) else latents.toarray()
-        return torch.from_numpy((dense - self.centre) / self.scale)
+    def __call__(self, latents: Latents, device: torch.device) -> Rows:
+        if isinstance(latents, np.ndarray):
+            return torch.from_numpy((latents - self.centre) / self.scale).to(device)
+        scaled = latents.copy()
+        scaled.data /= self.scale[scaled.indices]
+        return scaled if device.type == "cpu" else dense(scaled).to(device)
+
+
+def dense(rows: Rows) -> Tensor:
+    return rows if isinstance(rows, Tensor) else torch.from_numpy(rows.toarray())
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    source: Tensor
-    labels: Tensor
-    target: Tensor
+    """Gathers only what the method asks for."""
+
+    problem: Problem
+    scaling: Scaling
+    device: torch.device
+    source_rows: NDArray[np.int64]
+    target_rows: NDArray[np.int64]
+    progress: float
+    """The share of the steps that lie behind."""
+
+    @cached_property
+    def source(self) -> Rows:
+        return self.scaling(self.problem.source.latents[self.source_rows], self.device)
+
+    @cached_property
+    def target(self) -> Rows:
+        return self.scaling(self.problem.target.latents[self.target_rows], self.device)
+
+    @cached_property
+    def labels(self) -> Tensor:
+        return torch.from_numpy(self.problem.source.labels[self.source_rows]).to(self.device)
+
+    @cached_property
+    def domains(self) -> Tensor:
+        return torch.from_numpy(self.problem.source.domains[self.source_rows]).to(self.device)
 
 
-def batches(
-    source: Labelled,
-    target: Unlabelled,
-    scaling: Scaling,
-    size: int,
-    seed: int,
-    device: torch.device,
-) -> Iterator[Batch]:
+def batches(problem: Problem, scaling: Scaling, device: torch.device) -> Iterator[Batch]:
     # Separate streams give every method the same source batches, whatever the target's size.
-    source_random, target_random = np.random.default_rng(seed).spawn(2)
-    for source_rows, target_rows in zip(
-        _shuffled_rows(source.latents.shape[0], size, source_random),
-        _shuffled_rows(target.latents.shape[0], size, target_random),
-        strict=True,
-    ):
-        yield Batch(
-            scaling(source.latents[source_rows]).to(device),
-            torch.tensor(source.labels[source_rows], device=device),
-            scaling(target.latents[target_rows]).to(device),
-        )
+    source_random, target_random = np.random.default_rng(problem.seed).spawn(2)
+    size = problem.config.batch_size
+    source = _shuffled_rows(problem.source.latents.shape[0], size, source_random)
+    target = _shuffled_rows(problem.target.latents.shape[0], size, target_random)
+    steps = problem.config.steps
+    for step in range(steps):
+        yield Batch(problem, scaling, device, next(source), next(target), step / steps)
 
 
 def _shuffled_rows(

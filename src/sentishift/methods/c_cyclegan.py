@@ -1,89 +1,82 @@
-"""C-CycleGAN (Zhao et al. 2021) with the model-free curriculum, Eq. 11."""
-
-from __future__ import annotations
-
-from itertools import chain
-from typing import TYPE_CHECKING
+"""C-CycleGAN (Zhao et al. 2021), Eq. 10 to 12. docs/papers.md lists where the defaults depart."""
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, one_hot
 
-from sentishift.hardware import seeded
-from sentishift.methods.batches import Batch
-from sentishift.methods.contract import Labelled, Unlabelled
-from sentishift.methods.loop import Learner, Player, train
-from sentishift.methods.losses import (
-    curriculum_weights,
-    cycle_loss,
-    discriminator_loss,
-    generator_loss,
-)
-from sentishift.methods.networks import ResidualGenerator, mlp
+from sentishift.curves import Curves
+from sentishift.methods.batches import Batch, dense
+from sentishift.methods.contract import Problem
+from sentishift.methods.loop import Learner, Player
+from sentishift.methods.losses import cycle_loss
+from sentishift.methods.networks import scale_gradient
+from sentishift.methods.translation import Crossing, Side, Translation
 
-if TYPE_CHECKING:
-    from sentishift.classifier import Classifier
-    from sentishift.config import MethodConfig
-    from sentishift.curves import Curves
-
-GAN_WEIGHT = 0.1
-GAN_SPEED = 0.1
-
-
-class Translation(nn.Module):
-    """A generator into one domain, and the discriminator that judges it there."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.generator = ResidualGenerator(width)
-        self.discriminator = nn.Sequential(mlp(width, 1), nn.Flatten(0))
-
-    def discriminator_loss(self, origin: Tensor, real: Tensor) -> Tensor:
-        with torch.no_grad():
-            generated = self.generator(origin)
-        logits = self.discriminator(generated)
-        return discriminator_loss(self.discriminator(real), logits, curriculum_weights(logits))
-
-    def generator_loss(self, generated: Tensor) -> Tensor:
-        logits = self.discriminator(generated)
-        return generator_loss(logits, curriculum_weights(logits))
+ROWS_MEASURED = 1000
 
 
 class CCycleGAN(Learner):
-    def __init__(self, source: Labelled) -> None:
-        super().__init__(source)
-        self.to_target = Translation(source.latents.shape[1])
-        self.to_source = Translation(source.latents.shape[1])
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.settings = self.config.cyclegan
+        shape = (problem.width, len(problem.source.classes), self.settings)
+        self.to_target, self.to_source = Translation(*shape), Translation(*shape)
+        self._crossings: list[Crossing] = []
 
     def players(self) -> list[Player]:
-        both = (self.to_target, self.to_source)
-        discriminators = chain.from_iterable(each.discriminator.parameters() for each in both)
-        generators = chain.from_iterable(each.generator.parameters() for each in both)
-        return [
-            Player(self._discriminator_losses, {GAN_SPEED: discriminators}),
-            Player(self._generator_losses, {GAN_SPEED: generators, 1: self.head.parameters()}),
-        ]
+        discriminators: dict[nn.Module, float] = {}
+        others: dict[nn.Module, float] = {self.head: 1}
+        for each in (self.to_target, self.to_source):
+            discriminators[each.discriminator] = self.settings.speed
+            others[each.generator] = others[each.selector] = self.settings.speed
+        return [Player(self._discriminator_losses, discriminators), Player(self.losses, others)]
 
     def _discriminator_losses(self, batch: Batch) -> dict[str, Tensor]:
+        """The generators do not change before their own move, so one pass serves both moves."""
+        if self.settings.generator == "identity" or batch.progress < self.settings.warm_up:
+            return {}
+        source, target = self.sides(batch)
+        self._crossings = [self.to_target(source, target), self.to_source(target, source)]
         return {
-            "discriminator_target": self.to_target.discriminator_loss(batch.source, batch.target),
-            "discriminator_source": self.to_source.discriminator_loss(batch.target, batch.source),
+            "discriminator_target": self.to_target.discriminator_loss(self._crossings[0]),
+            "discriminator_source": self.to_source.discriminator_loss(self._crossings[1]),
         }
 
-    def _generator_losses(self, batch: Batch) -> dict[str, Tensor]:
-        as_target = self.to_target.generator(batch.source)
-        as_source = self.to_source.generator(batch.target)
-        return {
-            "task": cross_entropy(self.head(as_target), batch.labels),
-            "gan_to_target": GAN_WEIGHT * self.to_target.generator_loss(as_target),
-            "gan_to_source": GAN_WEIGHT * self.to_source.generator_loss(as_source),
-            "cycle": cycle_loss(batch.source, self.to_source.generator(as_target))
-            + cycle_loss(batch.target, self.to_target.generator(as_source)),
+    @torch.no_grad()
+    def sides(self, batch: Batch) -> tuple[Side, Side]:
+        """The target's classes are the head's own predictions."""
+        predicted = self.head(batch.target).argmax(dim=1)
+        count = len(self.problem.source.classes)
+        source, target = (one_hot(each, count).float() for each in (batch.labels, predicted))
+        return Side(batch.source, source), Side(batch.target, target)
+
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        if not self._crossings:
+            return {"task": cross_entropy(self.head(batch.source), batch.labels)}
+        there, back = self._crossings
+        settings = self.settings
+        generated = scale_gradient(there.generated, settings.task_into_generator)
+        task = cross_entropy(self.head(generated), batch.labels)
+        if settings.raw_share:
+            raw = cross_entropy(self.head(batch.source), batch.labels)
+            task = task.lerp(raw, settings.raw_share)
+        losses = {
+            "task": task,
+            **self.to_target.generator_losses(there, "to_target"),
+            **self.to_source.generator_losses(back, "to_source"),
         }
+        if settings.cycle_weight:
+            cycle = cycle_loss(dense(batch.source), self.to_source.generator(there.generated))
+            cycle += cycle_loss(dense(batch.target), self.to_target.generator(back.generated))
+            width = self.problem.width if settings.cycle_per_dimension else 1
+            losses["cycle"] = settings.cycle_weight / width * cycle
+        return losses
 
-
-def fit(
-    source: Labelled, target: Unlabelled, config: MethodConfig, seed: int
-) -> tuple[Classifier, Curves]:
-    with seeded(seed):
-        return train(CCycleGAN(source), source, target, config, seed)
+    @torch.no_grad()
+    def curves(self) -> Curves:
+        """With `movement`: how far G takes source rows in the end, as a share of their length."""
+        latents = self.problem.source.latents
+        sample = latents[:: -(-latents.shape[0] // ROWS_MEASURED)]
+        rows = dense(self.scaling(sample, self.device))
+        moved = (self.to_target.generator(rows) - rows).norm(dim=1).sum() / rows.norm(dim=1).sum()
+        return super().curves() | {"movement": [[self.config.steps, moved.nan_to_num().item()]]}

@@ -1,17 +1,15 @@
-"""What every method receives and returns."""
+"""What every method receives."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from sentishift.classifier import Classifier
     from sentishift.config import MethodConfig
-    from sentishift.curves import Curves
     from sentishift.data.records import Latents
 
 
@@ -20,10 +18,16 @@ class Labelled:
     latents: Latents
     labels: NDArray[np.int64]
     classes: list[str]
+    domains: NDArray[np.int64]
+    """Numbered from zero. Only MDAN and MoE read them."""
 
     @property
     def class_shares(self) -> NDArray[np.float64]:
         return np.bincount(self.labels, minlength=len(self.classes)) / len(self.labels)
+
+    @property
+    def domain_count(self) -> int:
+        return int(self.domains.max()) + 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +35,13 @@ class Unlabelled:
     latents: Latents
 
 
-class Method(Protocol):
-    def __call__(
-        self, source: Labelled, target: Unlabelled, config: MethodConfig, seed: int
-    ) -> tuple[Classifier, Curves]: ...
+@dataclass(frozen=True, eq=False)
+class Problem:
+    source: Labelled
+    target: Unlabelled
+    config: MethodConfig
+    seed: int
+
+    @property
+    def width(self) -> int:
+        return int(self.source.latents.shape[1])

@@ -1,65 +1,92 @@
 """The small networks that methods are built from."""
 
+from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+import torch
+from scipy import sparse
 from torch import Tensor, nn
 
-from sentishift.classifier import Classifier
-from sentishift.methods.batches import Scaling
+from sentishift.classifier import LEAK, Array, Classifier, Layer
+from sentishift.methods.batches import Rows, Scaling
 
-HEAD_WIDTH = 50
-MLP_WIDTH = 128
-MLP_LAYERS = 4
+FEATURES = 50
+HEAD_MLP_WIDTH = 128
+
+
+class SparseProduct(torch.autograd.Function):
+    """Through SciPy, which takes a quarter of the time of torch's sparse kernels on a CPU."""
+
+    @staticmethod
+    def forward(context: Any, rows: sparse.csr_array, weight: Tensor) -> Tensor:
+        context.rows = rows
+        return torch.from_numpy(rows @ weight.detach().numpy())
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[None, Tensor]:
+        return None, torch.from_numpy(context.rows.T @ gradients[0].numpy())
+
+
+class Linear(nn.Module):
+    """Takes sparse rows too, and so keeps its weight as inputs by outputs."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        usual = nn.Linear(inputs, outputs)
+        self.weight, self.bias = nn.Parameter(usual.weight.detach().T.contiguous()), usual.bias
+
+    def forward(self, rows: Rows) -> Tensor:
+        if isinstance(rows, Tensor):
+            return torch.addmm(self.bias, rows, self.weight)
+        product: Tensor = SparseProduct.apply(rows, self.weight)
+        return product + self.bias
+
+    def to_layer(self, activation: str) -> Layer:
+        return Layer(as_array(self.weight), as_array(self.bias), activation)
 
 
 class Head(nn.Module):
     """Sigmoid features, as CMD needs them bounded, under a linear classifier."""
 
-    def __init__(self, width: int, classes: list[str]) -> None:
+    def __init__(self, width: int, outputs: int, layers: int) -> None:
         super().__init__()
-        self.classes = classes
-        self.hidden = nn.Linear(width, HEAD_WIDTH)
-        self.output = nn.Linear(HEAD_WIDTH, len(classes))
+        self.features = mlp(width, *[HEAD_MLP_WIDTH] * (layers - 2), FEATURES).append(nn.Sigmoid())
+        self.output = Linear(FEATURES, outputs)
 
-    def features(self, latents: Tensor) -> Tensor:
-        features: Tensor = self.hidden(latents).sigmoid()
-        return features
-
-    def forward(self, latents: Tensor) -> Tensor:
+    def forward(self, latents: Rows) -> Tensor:
         logits: Tensor = self.output(self.features(latents))
         return logits
 
-    def to_classifier(self, scaling: Scaling) -> Classifier:
+    def to_classifier(self, scaling: Scaling, classes: list[str]) -> Classifier:
         """Folds the scaling into the first layer, so the classifier takes raw latents."""
-        arrays = {name: tensor.cpu().double().numpy() for name, tensor in self.state_dict().items()}
-        weight = np.ascontiguousarray((arrays["hidden.weight"] / scaling.scale).T)
+        *inner, last = (each for each in self.features if isinstance(each, Linear))
+        first, *rest = *(each.to_layer("leaky_relu") for each in inner), last.to_layer("sigmoid")
+        weight = first.weight / scaling.scale[:, None]
+        first = replace(first, weight=weight, bias=first.bias - scaling.centre @ weight)
         return Classifier(
-            self.classes,
-            hidden_weight=weight,
-            hidden_bias=arrays["hidden.bias"] - scaling.centre @ weight,
-            output_weight=np.ascontiguousarray(arrays["output.weight"].T),
-            output_bias=arrays["output.bias"],
-            class_weights=[1.0] * len(self.classes),
+            classes, [first, *rest], self.output.to_layer("none"), [1.0] * len(classes)
         )
 
 
-def mlp(inputs: int, outputs: int) -> nn.Sequential:
+def as_array(tensor: Tensor) -> Array:
+    return np.ascontiguousarray(tensor.detach().cpu().numpy(), dtype=np.float64)
+
+
+def mlp(*widths: int) -> nn.Sequential:
     layers: list[nn.Module] = []
-    for fan_in, fan_out in pairwise([inputs, *[MLP_WIDTH] * (MLP_LAYERS - 1), outputs]):
-        layers += [nn.Linear(fan_in, fan_out), nn.LeakyReLU(0.2)]
+    for fan_in, fan_out in pairwise(widths):
+        layers += [Linear(fan_in, fan_out), nn.LeakyReLU(LEAK)]
     return nn.Sequential(*layers[:-1])
 
 
-class ResidualGenerator(nn.Module):
-    """z + MLP(z), which starts as the identity."""
+def feature_discriminator(outputs: int = 1) -> nn.Sequential:
+    """WDIRL's: 50 ReLU units. Each output is the log-odds that a row is of the target."""
+    return nn.Sequential(nn.Linear(FEATURES, FEATURES), nn.ReLU(), nn.Linear(FEATURES, outputs))
 
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.change = mlp(width, width)
-        for parameter in self.change[-1].parameters():
-            nn.init.zeros_(parameter)
 
-    def forward(self, latents: Tensor) -> Tensor:
-        moved: Tensor = latents + self.change(latents)
-        return moved
+def scale_gradient(values: Tensor, factor: float) -> Tensor:
+    """The same values, whose gradient is multiplied by `factor`: reversed, if that is negative."""
+    fixed = values.detach()
+    return fixed + factor * (values - fixed)

@@ -1,9 +1,27 @@
+import hashlib
+
 from sentishift.config import EncoderChoice
-from sentishift.encoders import encoder_kind
+from sentishift.data.public import local_path
+from sentishift.data.text import unreadable
+from sentishift.encoders import WORD_ENCODERS, encoder_kind
 from sentishift.encoders.hub import model_revision
 
 
 def locate_encoder(choice: EncoderChoice) -> str:
     """Downloads the pretrained files, if there are any, and names their exact version."""
-    is_pretrained = encoder_kind(choice.name) == "transformer"
-    return model_revision(choice.name, choice.revision) if is_pretrained else "none"
+    if encoder_kind(choice.name) == "transformer":
+        return model_revision(choice.name, choice.revision)
+    if choice.name not in WORD_ENCODERS:
+        return "none"
+    teacher = choice.vectors.teacher
+    files = [*choice.vectors.files.values(), *choice.projection.dictionaries.values()]
+    return " ".join([model_revision(teacher, None) if teacher else "none", *map(_sha256, files)])
+
+
+def _sha256(location: str) -> str:
+    path = local_path(location)
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise unreadable(path, error) from error

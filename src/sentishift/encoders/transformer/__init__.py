@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from tokenizers import Tokenizer
+from transformers import PreTrainedModel
 
 from sentishift.checkpoint import Checkpoint, tensor_to_text, text_to_tensor
-from sentishift.encoders.base import Encoder
-from sentishift.encoders.hub import model_folder
+from sentishift.encoders.base import Encoder, Pretrained
+from sentishift.encoders.hub import model_folder, model_revision
+from sentishift.encoders.sequences import shorten
 from sentishift.encoders.transformer import network, pretrained
 from sentishift.encoders.transformer.inference import FastEncoder
 from sentishift.encoders.transformer.tuning import tune
@@ -26,16 +28,24 @@ TEXTS_TOKENISED_AT_ONCE = 4096
 
 class TransformerEncoder(Encoder):
     @classmethod
-    def prepare(cls, texts: Sequence[str], choice: EncoderChoice, revision: str) -> Checkpoint:
-        tokenizer, conventions = pretrained.describe(model_folder(choice.name, revision), choice)
+    def prepare(cls, texts: Sequence[str], choice: EncoderChoice, given: Pretrained) -> Checkpoint:
+        folder = model_folder(choice.name, given.revision)
+        tokenizer, conventions = pretrained.describe(folder, choice)
         settings = {
             "kind": "transformer",
             "name": choice.name,
-            "revision": revision,
+            "revision": given.revision,
             "precision": choice.precision,
             **conventions,
         }
         return Checkpoint(settings, {"tokenizer": text_to_tensor(tokenizer.to_str())})
+
+    @classmethod
+    def frozen(cls, choice: EncoderChoice) -> Self:
+        """As it was published, ready to encode."""
+        given = Pretrained(model_revision(choice.name, choice.revision))
+        tokenizer = cls(cls.prepare([], choice, given))
+        return cls(tokenizer._with_weights(tokenizer._published_network()))
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
@@ -44,7 +54,7 @@ class TransformerEncoder(Encoder):
     def tokenise(self, texts: Sequence[str]) -> Tokens:
         prefix, limit = self.checkpoint.settings["prefix"], self.checkpoint.settings["max_tokens"]
         return [
-            network.shorten(np.array(encoding.ids, dtype=np.int32), limit)
+            shorten(np.array(encoding.ids, dtype=np.int32), limit)
             for start in range(0, len(texts), TEXTS_TOKENISED_AT_ONCE)
             for encoding in self._tokenizer.encode_batch_fast(
                 [prefix + text for text in texts[start : start + TEXTS_TOKENISED_AT_ONCE]]
@@ -54,11 +64,16 @@ class TransformerEncoder(Encoder):
     def pretrain(
         self, tokens: Tokens, sources: Sources, tuning: Tuning | None, seed: int
     ) -> tuple[Checkpoint, Curves]:
-        settings = self.checkpoint.settings
-        model = pretrained.load(model_folder(settings["name"], settings["revision"]))
+        model, settings = self._published_network(), self.checkpoint.settings
         curves = tune(model, settings, tokens, sources, tuning, seed) if tuning else {}
-        weights = Checkpoint.join(settings, network=network.to_checkpoint(model))
-        return Checkpoint(weights.settings, self.checkpoint.tensors | weights.tensors), curves
+        return self._with_weights(model), curves
+
+    def _published_network(self) -> PreTrainedModel:
+        settings = self.checkpoint.settings
+        return pretrained.load(model_folder(settings["name"], settings["revision"]))
+
+    def _with_weights(self, model: PreTrainedModel) -> Checkpoint:
+        return self.checkpoint.with_part("network", network.to_checkpoint(model))
 
     @cached_property
     def _fast_encoder(self) -> FastEncoder:

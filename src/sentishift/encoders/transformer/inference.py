@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import platform
-from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,9 +13,9 @@ from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedM
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
+from sentishift.encoders.sequences import encode_in_batches
 from sentishift.encoders.transformer.network import embed
 from sentishift.hardware import best_device, best_dtype
-from sentishift.progress import progress
 
 if TYPE_CHECKING:
     from sentishift.data.records import Tokens
@@ -39,27 +38,13 @@ class FastEncoder:
 
     @torch.inference_mode()
     def __call__(self, tokens: Tokens) -> NDArray[np.float32]:
-        first_seen: dict[bytes, int] = {}
-        originals = [first_seen.setdefault(ids.tobytes(), row) for row, ids in enumerate(tokens)]
-        latents = np.zeros((len(tokens), self._model.config.hidden_size), dtype=np.float32)
-        batches = _equal_length_batches(tokens, list(first_seen.values()), self._batch_tokens)
-        for rows in progress(batches, "Encoding"):
-            ids = torch.from_numpy(np.stack([tokens[row] for row in rows])).long()
-            pooled = embed(self._model, ids.to(self._device), None, self._pooling)
-            latents[rows] = nn.functional.normalize(pooled).cpu().numpy()
-        return latents[originals]
+        width = self._model.config.hidden_size
+        return encode_in_batches(tokens, self._encode_batch, width, self._batch_tokens)
 
-
-def _equal_length_batches(tokens: Tokens, rows: list[int], budget: int) -> list[NDArray[np.int64]]:
-    by_length = defaultdict(list)
-    for row in rows:
-        by_length[len(tokens[row])].append(row)
-    return [
-        batch
-        for length, alike in by_length.items()
-        if length
-        for batch in np.array_split(alike, -(-len(alike) // max(1, budget // length)))
-    ]
+    def _encode_batch(self, ids: NDArray[np.int32]) -> NDArray[np.float32]:
+        on_device = torch.from_numpy(ids).long().to(self._device)
+        pooled = embed(self._model, on_device, None, self._pooling)
+        return nn.functional.normalize(pooled).cpu().numpy()
 
 
 class PackedLinear(nn.Module):

@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 import torch
 import transformers
-from numpy.typing import NDArray
 from torch import Tensor
 from transformers import PreTrainedModel
 
@@ -45,13 +43,6 @@ def quiet_loading() -> Iterator[None]:
         logging.set_verbosity(verbosity)
         if had_bars:
             logging.enable_progress_bar()
-
-
-def shorten(ids: NDArray[np.int32], limit: int) -> NDArray[np.int32]:
-    """Cuts the middle out, since reviews often give their verdict last."""
-    if len(ids) <= limit:
-        return ids
-    return np.concatenate([ids[: limit // 2], ids[limit // 2 - limit :]])
 
 
 def embed(model: PreTrainedModel, ids: Tensor, mask: Tensor | None, pooling: str) -> Tensor:

@@ -13,7 +13,8 @@ from torch import nn
 from transformers import PreTrainedModel, get_linear_schedule_with_warmup
 
 from sentishift.curves import CurveRecorder, Curves
-from sentishift.encoders.transformer.network import embed, shorten
+from sentishift.encoders.sequences import shorten
+from sentishift.encoders.transformer.network import embed
 from sentishift.errors import SentishiftError
 from sentishift.hardware import best_device, best_dtype, limit_kernel_caches, seeded
 from sentishift.progress import progress

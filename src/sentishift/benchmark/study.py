@@ -1,0 +1,51 @@
+"""A table's data, as its steps hand it on: encoded texts, and tasks that point into them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy import sparse
+
+from sentishift.checkpoint import Checkpoint
+from sentishift.data.records import Latents, latents_from_table
+from sentishift.methods.contract import Labelled, Unlabelled
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """One task. It has no labels of the target."""
+
+    source_rows: NDArray[np.int64]
+    labels: NDArray[np.int64]
+    domains: NDArray[np.str_]
+    classes: list[str]
+    target_rows: NDArray[np.int64]
+    held_out: NDArray[np.bool_]
+
+    def source(self, latents: Latents, domain: str | None = None) -> Labelled:
+        chosen = self.domains == domain if domain else slice(None)
+        domains = np.unique(self.domains[chosen], return_inverse=True)[1]
+        rows = latents[self.source_rows[chosen]]
+        return Labelled(rows, self.labels[chosen], self.classes, domains)
+
+    def target(self, latents: Latents) -> Unlabelled:
+        return Unlabelled(latents[self.target_rows[~self.held_out]])
+
+    def to_checkpoint(self) -> Checkpoint:
+        names, numbers = np.unique(self.domains, return_inverse=True)
+        arrays = vars(self) | {"domains": numbers}
+        return Checkpoint({"classes": arrays.pop("classes"), "domains": names.tolist()}, arrays)
+
+    @classmethod
+    def from_checkpoint(cls, checkpoint: Checkpoint) -> Self:
+        domains = np.array(checkpoint.settings["domains"])[checkpoint.tensors["domains"]]
+        return cls(
+            classes=checkpoint.settings["classes"], **checkpoint.tensors | {"domains": domains}
+        )
+
+
+def stacked_latents(tables: list[pa.Table]) -> Latents:
+    parts = list(map(latents_from_table, tables))
+    return np.vstack(parts) if isinstance(parts[0], np.ndarray) else sparse.vstack(parts)

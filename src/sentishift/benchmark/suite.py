@@ -1,0 +1,91 @@
+"""What a file in `configs/benchmarks/` describes: tables, whose rows are ways to train."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from sentishift.config import (
+    EncoderConfig,
+    FitConfig,
+    MethodConfig,
+    Name,
+    Projection,
+    Section,
+    Seed,
+)
+
+
+class Setup(Section):
+    """All that decides a row's predictions, apart from the latents and the seed."""
+
+    method: MethodConfig = MethodConfig()
+    setting: Literal["combined", "single-best", "true-shares", "oracle"] = "combined"
+    network: Literal["head", "text-cnn"] = "head"
+
+    @property
+    def trains_on_target_labels(self) -> bool:
+        return self.setting in ("true-shares", "oracle")
+
+
+class Row(Setup):
+    name: str
+    projection: Projection = Projection()
+    """In place of the setup, in tables of word vectors."""
+    seeds: PositiveInt | None = None
+    """Runs only the first few of the table's seeds."""
+    uncorrected_name: str | None = None
+    """Of a further row: the same WDIRL models, without their second step."""
+    gain_over: str | None = None
+    paper: dict[str, float] = {}
+
+
+class Table(Section):
+    name: Name
+    title: str
+    data: Literal["reviews5", "amazon", "webis", "label-shift", "three-classes", "word-vectors"]
+    targets: Annotated[list[str], Field(min_length=1)]
+    drop_overlap: bool = True
+    encoder: EncoderConfig = EncoderConfig()
+    seeds: Annotated[list[Seed], Field(min_length=1)] = [0, 1, 2]
+    rows: Annotated[list[Row], Field(min_length=1)]
+    headline: str
+    """The row whose scores `--json` gives first."""
+    whole_line: str | None = None
+    """The name of a line under each row, with its score on all of the target's rows."""
+    figures: list[Literal["stages", "tsne", "gain-by-shift", "start-of-w"]] = []
+
+    @model_validator(mode="after")
+    def _rows_are_known(self) -> Self:
+        names = [row.name for row in self.rows]
+        wanted = {self.headline, *(row.gain_over for row in self.rows if row.gain_over)}
+        if len(set(names)) < len(names) or not wanted <= set(names):
+            raise ValueError("name each row once, and refer only to those names")
+        return self
+
+    def row(self, name: str) -> Row:
+        return next(row for row in self.rows if row.name == name)
+
+    def setup(self, row: Row) -> Setup:
+        method = FitConfig(encoder=self.encoder, method=row.method).method
+        return Setup(method=method, setting=row.setting, network=row.network)
+
+    @property
+    def encoder_groups(self) -> list[list[str]]:
+        """An encoder that is tuned on one task's sources has seen the other tasks' labels."""
+        return (
+            [[target] for target in self.targets] if self.encoder.wanted_tuning else [self.targets]
+        )
+
+    @property
+    def trials(self) -> list[tuple[Row, int]]:
+        """Every row with the first seed, then with the next."""
+        return [
+            (row, seed)
+            for turn, seed in enumerate(self.seeds)
+            for row in self.rows
+            if turn < (row.seeds or len(self.seeds))
+        ]
+
+
+class Suite(Section):
+    tables: Annotated[list[Table], Field(min_length=1)]

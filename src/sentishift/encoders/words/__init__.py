@@ -1,0 +1,1 @@
+"""Encoders over word vectors, which may span several languages."""

@@ -1,0 +1,1 @@
+"""The steps that `benchmark_pipeline` has beside those of `mda_pipeline`."""

@@ -1,0 +1,17 @@
+from typing import Annotated
+
+from zenml import step
+
+from materializers.checkpoints import Checkpoints
+from sentishift.config import Projection
+from sentishift.stages import project as stage
+
+
+@step
+def project(
+    vectors: Checkpoints, revision: str, pivot: str, projection: Projection, seed: int
+) -> Annotated[Checkpoints, "projected_vectors"]:
+    """Maps each language into the pivot's. `revision` keys the cache on the dictionaries."""
+    return Checkpoints(
+        {group: stage.project(each, pivot, projection, seed) for group, each in vectors.items()}
+    )

@@ -1,0 +1,22 @@
+from typing import Annotated
+
+from zenml import step
+
+from materializers.checkpoints import Checkpoints
+from materializers.parquet import Tables
+from sentishift.config import Vectors
+from sentishift.data.records import Sources
+from sentishift.stages import vectors as stage
+
+
+@step
+def word_vectors(
+    sources: Tables, revision: str, vectors: Vectors, seed: int
+) -> Annotated[Checkpoints, "word_vectors"]:
+    """Reads or trains each language's vectors. `revision` keys the cache on their files."""
+    return Checkpoints(
+        {
+            group: stage.word_vectors(Sources.from_table(table), vectors, seed)
+            for group, table in sources.items()
+        }
+    )
