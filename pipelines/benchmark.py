@@ -27,13 +27,13 @@ def benchmark_pipeline(table: Table) -> None:
     if table.data == "word-vectors":
         _wire_projections(keys, table, checked)
     else:
-        _wire_classifiers(keys, table, checked)
+        _wire_classifiers(keys, table.with_schedules(), checked)
 
 
 def _wire_classifiers(keys: CodeKeys, table: Table, checked: Any) -> None:
     groups = [
         uncached(lay_out)(table, targets, id=f"lay_out_{n}", after=checked)
-        for n, targets in enumerate(table.encoder_groups)
+        for n, targets in enumerate(table.shards)
     ]
     corpora, _, all_plans, all_labels, facts = map(list, zip(*groups, strict=True))
     revision = uncached(locate_encoder)(table.encoder.choice, after=corpora)
@@ -46,14 +46,14 @@ def _wire_classifiers(keys: CodeKeys, table: Table, checked: Any) -> None:
             inputs["text-cnn"] = [numbers]
         trials += [
             keys.cached(trial, METHODS[row.method.name])(
-                plans, inputs[row.network], table.setup(row), own_seed,
+                plans, inputs[row.network], row.setup, own_seed,
                 labels if row.trains_on_target_labels else None,
                 id=f"trial_{n}_row_{table.rows.index(row)}_seed_{own_seed}",
             )
             for row, own_seed in table.trials
         ]  # fmt: skip
         if n == 0 and {"stages", "tsne"} & set(table.figures):
-            method = table.setup(table.row(table.headline)).method
+            method = table.row(table.headline).method
             drawn = keys.cached(draw_latents)(plans, inputs["head"], method, seed)
     predictions, curves = map(list, zip(*trials, strict=True))
     results = uncached(score_predictions)(

@@ -76,7 +76,7 @@ def public_files(tmp_path_factory):
         pair = folder / "word-vectors" / f"{language}-en"
         write_vectors(pair / "word2vec.en", words, english)
         write_vectors(
-            pair / f"word2vec.{language}", words[:20] + [*map(foreign, words[20:])], other
+            pair / f"word2vec.{language}", [*words[:20], *map(foreign, words[20:])], other
         )
     dictionaries = folder / "muse-dictionaries"
     write(dictionaries / "es-en.0-5000.txt", [f"{foreign(word)} {word}" for word in words[:150]])
@@ -153,13 +153,15 @@ def test_a_table_marks_and_confines_target_labels_draws_its_figures_and_resumes(
     }
 
 
-def test_a_tuned_encoder_serves_one_target_and_a_shared_one_gets_no_labels(tiny_bert):
+def test_a_tuned_or_sparse_encoder_serves_one_target_and_a_shared_one_gets_no_labels(tiny_bert):
     finished, rows = quick(
         "reviews5", "default", ["camera", "laptop"], ["source-only"], encoder=tiny_bert
     )
     assert {"pretrain_0", "pretrain_1"} <= finished.steps.keys()
     assert list(rows["source-only"]["targets"]) == ["camera", "laptop"]
-    shared = lay_out("reviews5", ["camera", "laptop"], EncoderConfig(name="tfidf"), True)
+    own = lay_out("amazon", ["books", "dvd"], EncoderConfig(name="features"), True)
+    assert [each.corpus is each.tasks[each.group].sources for each in own] == [True, True]
+    (shared,) = lay_out("reviews5", ["camera", "laptop"], EncoderConfig(name="bilstm"), True)
     assert shared.corpus.classes == ["withheld"]
     texts = np.array(shared.corpus.texts + shared.rest.texts)
     for name, plan in shared.plans.items():
@@ -170,14 +172,14 @@ def test_a_tuned_encoder_serves_one_target_and_a_shared_one_gets_no_labels(tiny_
 
 def test_the_leak_is_kept_only_where_a_table_says_so():
     kept, dropped = (
-        lay_out("reviews5", ["movie1"], EncoderConfig(name="tfidf"), drop).tasks["movie1"].facts
+        lay_out("reviews5", ["movie1"], EncoderConfig(name="tfidf"), drop)[0].tasks["movie1"].facts
         for drop in (False, True)
     )
     assert (kept["source_rows"], dropped["source_rows"]) == (247, 240)
 
 
 def test_webis_takes_the_other_languages_of_the_same_product():
-    plan = lay_out("webis", ["jp-books"], EncoderConfig(name="tfidf"), False).plans["jp-books"]
+    plan = lay_out("webis", ["jp-books"], EncoderConfig(name="tfidf"), False)[0].plans["jp-books"]
     assert Counter(plan.domains.tolist()) == {"en": 60, "de": 60, "fr": 60}
 
 
@@ -230,9 +232,13 @@ def test_means_deviations_best_source_and_paired_gain_by_hand():
     )
     # The first row of the target is not a test row.
     hits = [
-        {"a": "11000", "b": "01100"}, {"model": "01100"}, {"model": "01110", "uncorrected": "00000"},
-        {"a": "11000", "b": "01000"}, {"model": "01100"}, {"model": "01111", "uncorrected": "00001"},
-    ]  # fmt: skip
+        {"a": "11000", "b": "01100"},
+        {"model": "01100"},
+        {"model": "01110", "uncorrected": "00000"},
+        {"a": "11000", "b": "01000"},
+        {"model": "01100"},
+        {"model": "01111", "uncorrected": "00001"},
+    ]
     trials = [
         {"t": Outcome({k: np.array([*v]) == "1" for k, v in each.items()}, np.arange(5) > 0, {})}
         for each in hits
@@ -253,7 +259,7 @@ def test_options_narrow_a_table_or_name_the_choices():
     assert chosen.targets == ["de-books", "de-dvd", "de-music", "fr-books"]
     assert [row.name for row in chosen.rows] == ["Source-only, combined", "C-CycleGAN"]
     assert (chosen.seeds, chosen.encoder.vectors.language_of("jp")) == ([4], "jp")
-    with pytest.raises(SentishiftError, match="no 'es'. Choose from de-books"):
+    with pytest.raises(SentishiftError, match=r"no 'es'\. Choose from de-books"):
         narrowed(webis, ["es"], None, {}, [])
     with pytest.raises(SentishiftError, match="'magic' is not a method"):
         narrowed(webis, [], "magic", {}, [])

@@ -1,7 +1,6 @@
 """The commands, as processes."""
 
 import json
-import lzma
 import shutil
 import socket
 import subprocess
@@ -18,7 +17,7 @@ import psutil
 import pytest
 import requests
 from click.testing import CliRunner
-from support import OPINIONS, TOPICS, reviews, run
+from support import OPINIONS, reviews, run
 
 import sentishift
 from sentishift.cli import main

@@ -37,6 +37,8 @@ def test_the_heads_schedule_is_short_after_tuning_unless_set(tmp_path, text, ste
         (VALID + "methd: x", "unknown key 'methd'. Did you mean 'method'"),
         (VALID + "encoder: {tuning: {rowz: 5}}", "unknown key 'encoder.tuning.rowz'"),
         (VALID + "method: {cyclegan: {curiculum: none}}", "Did you mean 'curriculum'"),
+        (VALID + "encoder: {vectors: {files: {eng: a.vec}}}", "'eng' has a file, but is neither"),
+        (VALID + "encoder: {projection: {dictionaries: {en: a.txt}}}", "start: dictionary"),
         (VALID + "tune: false", "unknown key 'tune'. It belongs elsewhere"),
         ("source: a.csv\ntargets: b.csv", "Did you mean 'sources'"),
         ("sources: a.csv", "'targets' is missing"),

@@ -74,8 +74,9 @@ def test_a_saved_model_loads_the_same(model, tmp_path):
     )
 
 
-def test_a_model_stored_in_format_1_still_opens():
-    folder = ROOT / "tests" / "stored" / "format-1"
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_model_of_each_format_still_opens(version):
+    folder = ROOT / "tests" / "stored" / f"format-{version}"
     expected = json.loads((folder / "expected.json").read_text())
     for name, probabilities in expected["probabilities"].items():
         found = sentishift.load(folder / name).predict_proba(expected["texts"])
@@ -85,7 +86,7 @@ def test_a_model_stored_in_format_1_still_opens():
 @pytest.mark.parametrize(
     ("file", "damage", "complaint"),
     [
-        ("sentishift.json", lambda b: b.replace(b'version": 1', b'version": 99'), "version 99"),
+        ("sentishift.json", lambda b: b.replace(b'version": 2', b'version": 99'), "version 99"),
         ("sentishift.json", lambda b: b.replace(b"negative", b"positive"), "damaged"),
         ("sentishift.json", lambda b: b[:20], "damaged"),
         ("sentishift.safetensors", lambda b: b[:-10], "damaged"),
@@ -110,3 +111,14 @@ def test_fit_imports_neither_zenml_nor_mlflow(files):
         "print({'zenml', 'mlflow'} & sys.modules.keys())"
     )
     assert run("python", "-c", script, files["books"], files["pans"]).stdout.strip() == "set()"
+
+
+@pytest.mark.parametrize("as_mapping", [False, True])
+def test_sources_with_one_file_name_stay_two_domains(tmp_path, as_mapping):
+    paths = {topic: tmp_path / topic / "train.csv" for topic in ("books", "films")}
+    for topic, path in paths.items():
+        path.parent.mkdir()
+        reviews(topic).to_csv(path, index=False)
+    sources = paths if as_mapping else list(paths.values())
+    model = sentishift.fit(sources, TARGET, encoder="tfidf", method={"name": "moe", "steps": 2})
+    assert len(model.checkpoint.part("classifier").tensors["gate_centres"]) == 2

@@ -1,6 +1,7 @@
 """Word vectors, their projection, and the autoencoder."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -33,6 +34,12 @@ def test_words(text, words):
 
 def test_a_very_long_japanese_review_loses_no_character():
     assert "".join(words_of("映画" * 20_000)) == "映画" * 20_000
+
+
+def test_a_servers_threads_can_split_japanese_at_once():
+    texts = ["この映画は面白い" * 100] * 40
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(words_of, texts)) == [words_of(texts[0])] * 40
 
 
 @pytest.mark.parametrize("name", ["a.vec", "a.vec.gz", "a.bin"])

@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 import yaml
 from pydantic import (
@@ -106,6 +106,10 @@ class Vectors(Section):
     epochs: PositiveInt = 5
     max_words: PositiveInt = 50_000
 
+    @property
+    def known_languages(self) -> set[str]:
+        return {self.pivot, *self.languages.values()}
+
     def language_of(self, domain: str) -> str:
         return self.languages.get(domain, self.pivot)
 
@@ -121,7 +125,7 @@ class Vectors(Section):
     @property
     def teacher(self) -> str | None:
         """Only for English alone, since vectors made in two ways project badly onto each other."""
-        is_english = {self.pivot, *self.languages.values()} == {"en"}
+        is_english = self.known_languages == {"en"}
         return self.distil_from if is_english and not self.files else None
 
 
@@ -156,6 +160,18 @@ class EncoderChoice(Section):
     vectors: Vectors = Vectors()
     projection: Projection = Projection()
     autoencoder: Autoencoder = Autoencoder()
+
+    @model_validator(mode="after")
+    def _no_file_is_ignored(self) -> Self:
+        known, dictionaries = self.vectors.known_languages, self.projection.dictionaries
+        if unknown := sorted({*self.vectors.files, *dictionaries} - known):
+            raise ValueError(
+                f"'{unknown[0]}' has a file, but is neither vectors.pivot nor the language of a "
+                "domain. Add it to vectors.languages"
+            )
+        if dictionaries and self.projection.start != "dictionary":
+            raise ValueError("dictionaries count only with projection.start: dictionary. Set that")
+        return self
 
     @property
     def reads_words(self) -> bool:

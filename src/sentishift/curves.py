@@ -15,16 +15,18 @@ class CurveRecorder:
         self._values: defaultdict[str, list[float]] = defaultdict(list)
 
     def add(self, losses: Mapping[str, float]) -> None:
+        """A loss may set in late, but then lasts to the end."""
         for name, value in losses.items():
             self._values[name].append(value)
 
     def curves(self) -> Curves:
-        return {name: _thinned(values) for name, values in self._values.items()}
+        steps = max(map(len, self._values.values()), default=0)
+        return {name: _thinned(each, steps - len(each)) for name, each in self._values.items()}
 
 
-def _thinned(values: list[float]) -> list[list[float]]:
+def _thinned(values: list[float], first_step: int) -> list[list[float]]:
     width = -(-len(values) // POINTS)
     return [
-        [min(start + width, len(values)), fmean(values[start : start + width])]
+        [first_step + min(start + width, len(values)), fmean(values[start : start + width])]
         for start in range(0, len(values), width)
     ]

@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike, fspath
 from typing import Any, TypeAlias
 
 import pandas as pd
 
 from sentishift.config import FitConfig, parse
-from sentishift.data.ingest import TargetSheets, make_tasks, with_target_text
+from sentishift.data.ingest import TargetSheets, make_tasks, named_apart, with_target_text
 from sentishift.data.sheet import Sheet
 from sentishift.encoders import open_encoder
 from sentishift.encoders.base import Pretrained
@@ -63,8 +64,8 @@ def _source_sheets(sources: Data | Sequence[Data] | Mapping[str, Data]) -> list[
     if not sources:
         raise SentishiftError("sentishift.fit: no sources. Pass at least one frame or path.")
     if isinstance(sources, Mapping):
-        return [_sheet(data, name) for name, data in sources.items()]
-    return [_sheet(data, f"source-{number}") for number, data in enumerate(sources, start=1)]
+        return [replace(_sheet(data, name), name=name) for name, data in sources.items()]
+    return named_apart([_sheet(data, f"source-{n}") for n, data in enumerate(sources, start=1)])
 
 
 def _sheet(data: Data, name: str) -> Sheet:

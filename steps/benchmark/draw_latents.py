@@ -13,7 +13,7 @@ from sentishift.benchmark.latent_figures import (
     training_stages,
 )
 from sentishift.benchmark.plotting import as_png
-from sentishift.benchmark.study import Plan, stacked_latents
+from sentishift.benchmark.study import with_inputs
 from sentishift.config import MethodConfig
 
 
@@ -22,10 +22,9 @@ def draw_latents(
     plans: Checkpoints, inputs: list[Tables], method: MethodConfig, seed: int
 ) -> Annotated[Tables, "figures"]:
     """Trains C-CycleGAN again, watching its generator."""
-    latents = stacked_latents([table for tables in inputs for table in tables.values()])
     traces = {
-        name: trace(Plan.from_checkpoint(plan), latents, method, seed)
-        for name, plan in islice(plans.items(), TSNE_TARGETS)
+        name: trace(plan, latents, method, seed)
+        for name, plan, latents in islice(with_inputs(plans, inputs), TSNE_TARGETS)
     }
     figures = {
         "stages": training_stages(*next(iter(traces.items()))),

@@ -19,12 +19,14 @@ def lay_out(
     Annotated[Tables, "target_labels"],
     Annotated[dict[str, Any], "facts"],
 ]:
-    """Reads the public files, and makes the tasks that share an encoder."""
-    layout = planning.lay_out(table.data, targets, table.encoder, table.drop_overlap)
+    """Reads the public files, and makes the tasks."""
+    layouts = planning.lay_out(table.data, targets, table.encoder, table.drop_overlap)
+    plans = {name: plan for each in layouts for name, plan in each.plans.items()}
+    tasks = {name: task for each in layouts for name, task in each.tasks.items()}
     return (
-        Tables({planning.GROUP: layout.corpus.to_table()}),
-        Tables({planning.GROUP: layout.rest.to_table()} if layout.rest.texts else {}),
-        Checkpoints({name: plan.to_checkpoint() for name, plan in layout.plans.items()}),
-        Tables({name: labels_to_table(task.target_labels) for name, task in layout.tasks.items()}),
-        {name: task.facts for name, task in layout.tasks.items()},
+        Tables({each.group: each.corpus.to_table() for each in layouts}),
+        Tables({each.group: each.rest.to_table() for each in layouts if each.rest.texts}),
+        Checkpoints({name: plan.to_checkpoint() for name, plan in plans.items()}),
+        Tables({name: labels_to_table(task.target_labels) for name, task in tasks.items()}),
+        {name: task.facts for name, task in tasks.items()},
     )

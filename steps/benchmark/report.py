@@ -25,7 +25,7 @@ def score_predictions(
     predictions: list[Tables],
     curves: list[dict[str, Any]],
 ) -> Annotated[list[dict[str, Any]], "results"]:
-    """The last two lists hold every trial of one encoder group, then of the next."""
+    """The last two lists hold every trial of one shard, then of the next."""
     tasks = {name: Plan.from_checkpoint(plan) for name, plan in ChainMap(*plans).items()}
     labels = {name: labels_from_table(each) for name, each in ChainMap(*target_labels).items()}
     trials: list[dict[str, Outcome]] = [{} for _ in table.trials]

@@ -46,16 +46,18 @@ def narrowed(
         kept = own.keys() & {"vectors", "max_tokens"} if "name" in encoder else own.keys()
         values["encoder"] = {key: own[key] for key in kept} | encoder
     changed = parse(Table, values, origin="sentishift benchmark")
-    if "name" in encoder:
-        title = f"{table.data}, with the encoder {encoder['name']}; the paper's is another"
-        return changed.model_copy(update={"title": title})
+    if encoder:
+        state = "tuned" if changed.encoder.wanted_tuning else "not tuned"
+        overlap = "dropped" if table.drop_overlap else "kept"
+        title = f"{table.data}, with {changed.encoder.name} ({state}) and overlap {overlap}"
+        return changed.model_copy(update={"title": f"{title}; the paper's encoder is its own"})
     return changed
 
 
 def _named(table: Table, word: str) -> list[str]:
-    """`de-books` names one target; `de` and `books` name several."""
+    """`de-books` names one target; `de`, `books` and `books-dvd` may name several."""
     wanted = word.lower().replace("/", "-")
-    if found := [each for each in table.targets if wanted in (each, *each.split("-"))]:
+    if found := [each for each in table.targets if f"-{wanted}-" in f"-{each}-"]:
         return found
     raise SentishiftError(
         f"--target: {table.name} has no '{word}'. Choose from {', '.join(table.targets)}."

@@ -1,4 +1,4 @@
-"""Lays a table's tasks out over one encoder, so that each distinct text is encoded once."""
+"""Lays a table's tasks out over their encoders."""
 
 from dataclasses import dataclass
 
@@ -9,12 +9,16 @@ from sentishift.benchmark.tasks import Tasks
 from sentishift.config import EncoderConfig, FitConfig
 from sentishift.data.ingest import Task, make_tasks
 from sentishift.data.records import Sources, Target
+from sentishift.encoders import SPARSE_ENCODERS
 
-GROUP = "study"
+SHARED = "shared"
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
+    """One encoder, and the tasks that it serves."""
+
+    group: str
     corpus: Sources
     """What the encoder learns from."""
     rest: Target
@@ -23,7 +27,10 @@ class Layout:
     tasks: dict[str, Task]
 
 
-def lay_out(data: str, targets: list[str], encoder: EncoderConfig, drop_overlap: bool) -> Layout:
+def lay_out(
+    data: str, targets: list[str], encoder: EncoderConfig, drop_overlap: bool
+) -> list[Layout]:
+    """Frozen transformers and word vectors are shared, as they cost too much to repeat."""
     catalogue, columns = Tasks(), FitConfig(encoder=encoder).columns
     tasks: dict[str, Task] = {}
     domain_of_text: dict[str, str] = {}
@@ -32,19 +39,22 @@ def lay_out(data: str, targets: list[str], encoder: EncoderConfig, drop_overlap:
         task = tasks[name] = make_tasks(sources, {name: sheets}, columns, drop_overlap)[name]
         domain_of_text |= dict.fromkeys(task.target.seen_texts, sheets.adaptation.name)
         domain_of_text |= zip(task.sources.texts, task.sources.domains, strict=True)
-    if encoder.wanted_tuning:
-        (corpus,) = (task.sources for task in tasks.values())
-    else:
-        # One task's target is another's source, so a shared encoder gets no labels at all.
-        texts = sorted(domain_of_text)
-        withheld = np.zeros(len(texts), dtype=np.int64)
-        corpus = Sources(texts, withheld, [domain_of_text[text] for text in texts], ["withheld"])
-    others = sorted(
-        {text for task in tasks.values() for text in task.target.texts} - {*corpus.texts}
-    )
+    if encoder.wanted_tuning or encoder.name in SPARSE_ENCODERS:
+        return [_layout(name, task.sources, {name: task}) for name, task in tasks.items()]
+    # One task's target is another's source, so a shared encoder gets no labels at all.
+    texts = sorted(domain_of_text)
+    withheld = np.zeros(len(texts), dtype=np.int64)
+    corpus = Sources(texts, withheld, [domain_of_text[text] for text in texts], ["withheld"])
+    return [_layout(SHARED, corpus, tasks)]
+
+
+def _layout(group: str, corpus: Sources, tasks: dict[str, Task]) -> Layout:
+    in_targets = {text for task in tasks.values() for text in task.target.texts}
+    others = sorted(in_targets - set(corpus.texts))
     row_of = {text: row for row, text in enumerate(corpus.texts + others)}
     plans = {
         name: Plan(
+            group,
             np.array([row_of[text] for text in task.sources.texts]),
             task.sources.labels,
             np.array(task.sources.domains),
@@ -54,4 +64,5 @@ def lay_out(data: str, targets: list[str], encoder: EncoderConfig, drop_overlap:
         )
         for name, task in tasks.items()
     }
-    return Layout(corpus, Target(others, np.ones(len(others), dtype=bool), GROUP), plans, tasks)
+    rest = Target(others, np.ones(len(others), dtype=bool), group)
+    return Layout(group, corpus, rest, plans, tasks)

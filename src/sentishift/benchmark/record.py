@@ -28,7 +28,7 @@ def record(
     with connected() as client, TemporaryDirectory() as scratch:
         for result in results:
             row, scores = rows[result["name"]], dict(result)
-            own = row.model_dump(exclude={"paper"}) | table.setup(row).model_dump()
+            own = row.model_dump(exclude={"paper"})
             parameters = shared | {
                 "row": own,
                 "uses_target_labels": scores.pop("uses_target_labels"),

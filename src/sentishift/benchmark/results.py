@@ -48,6 +48,9 @@ def _results(row: Row, by_row: Mapping[str, list[dict[str, Outcome]]]) -> Iterat
         yield {"name": row.uncorrected_name, **about, **scores}
     hits = _hits(seeds, None if row.setting == "single-best" else "model")
     result = {"name": row.name, **about, **_scores(hits, tested, row.paper)}
+    if row.setting == "oracle":  # It was trained on the other rows.
+        for scores in (result, *result["targets"].values()):
+            scores["whole_domain_accuracy"] = None
     if row.gain_over:
         others = _hits(by_row[row.gain_over], "model")
         result["gain"] = {"over": row.gain_over, **paired_gain(hits, others, tested)}

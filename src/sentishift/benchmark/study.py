@@ -1,7 +1,9 @@
 """A table's data, as its steps hand it on: encoded texts, and tasks that point into them."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import lru_cache
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +19,8 @@ from sentishift.methods.contract import Labelled, Unlabelled
 class Plan:
     """One task. It has no labels of the target."""
 
+    group: str
+    """Of the encoder, whose rows the numbers below point to."""
     source_rows: NDArray[np.int64]
     labels: NDArray[np.int64]
     domains: NDArray[np.str_]
@@ -36,16 +40,26 @@ class Plan:
     def to_checkpoint(self) -> Checkpoint:
         names, numbers = np.unique(self.domains, return_inverse=True)
         arrays = vars(self) | {"domains": numbers}
-        return Checkpoint({"classes": arrays.pop("classes"), "domains": names.tolist()}, arrays)
+        settings = {name: arrays.pop(name) for name in ("group", "classes")}
+        return Checkpoint(settings | {"domains": names.tolist()}, arrays)
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint) -> Self:
         domains = np.array(checkpoint.settings["domains"])[checkpoint.tensors["domains"]]
-        return cls(
-            classes=checkpoint.settings["classes"], **checkpoint.tensors | {"domains": domains}
-        )
+        fields: dict[str, Any] = checkpoint.settings | checkpoint.tensors | {"domains": domains}
+        return cls(**fields)
 
 
-def stacked_latents(tables: list[pa.Table]) -> Latents:
-    parts = list(map(latents_from_table, tables))
-    return np.vstack(parts) if isinstance(parts[0], np.ndarray) else sparse.vstack(parts)
+def with_inputs(
+    plans: Mapping[str, Checkpoint], inputs: Sequence[Mapping[str, pa.Table]]
+) -> Iterator[tuple[str, Plan, Latents]]:
+    """Each task, with the encoded corpus and other texts of its group, one below the other."""
+
+    @lru_cache(maxsize=1)
+    def stacked(group: str) -> Latents:
+        parts = [latents_from_table(tables[group]) for tables in inputs if group in tables]
+        return np.vstack(parts) if isinstance(parts[0], np.ndarray) else sparse.vstack(parts)
+
+    for name, checkpoint in plans.items():
+        plan = Plan.from_checkpoint(checkpoint)
+        yield name, plan, stacked(plan.group)

@@ -38,6 +38,10 @@ class Row(Setup):
     gain_over: str | None = None
     paper: dict[str, float] = {}
 
+    @property
+    def setup(self) -> Setup:
+        return Setup(method=self.method, setting=self.setting, network=self.network)
+
 
 class Table(Section):
     name: Name
@@ -65,13 +69,15 @@ class Table(Section):
     def row(self, name: str) -> Row:
         return next(row for row in self.rows if row.name == name)
 
-    def setup(self, row: Row) -> Setup:
-        method = FitConfig(encoder=self.encoder, method=row.method).method
-        return Setup(method=method, setting=row.setting, network=row.network)
+    def with_schedules(self) -> Self:
+        """Each method's schedule as it will run, which depends on whether the encoder is tuned."""
+        methods = (FitConfig(encoder=self.encoder, method=row.method).method for row in self.rows)
+        rows = [row.model_copy(update={"method": next(methods)}) for row in self.rows]
+        return self.model_copy(update={"rows": rows})
 
     @property
-    def encoder_groups(self) -> list[list[str]]:
-        """An encoder that is tuned on one task's sources has seen the other tasks' labels."""
+    def shards(self) -> list[list[str]]:
+        """Targets that share steps. Tuning takes long, so it is cached target by target."""
         return (
             [[target] for target in self.targets] if self.encoder.wanted_tuning else [self.targets]
         )

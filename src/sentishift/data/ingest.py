@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ from sentishift.data.features import FEATURES_COLUMN
 from sentishift.data.labels import in_order, match_classes, source_classes
 from sentishift.data.overlap import normalise
 from sentishift.data.records import Sources, Target
-from sentishift.data.sheet import Sheet
+from sentishift.data.sheet import Sheet, safe_name
+from sentishift.data.text import plain_name
 from sentishift.errors import SentishiftError
 
 MIN_ROWS_TO_JUDGE_LABELS = 20
@@ -43,13 +45,25 @@ class Task:
 
 
 def read_inputs(config: RunConfig) -> tuple[list[Sheet], dict[str, TargetSheets]]:
-    sources = [Sheet.read(file.path, file.name) for file in config.sources]
+    sources = named_apart([Sheet.read(file.path, file.name) for file in config.sources])
     targets = read_targets(config.targets, config.columns)
     sheets = [*sources, *(target.adaptation for target in targets.values())]
     wanted = config.domain_column
     if wanted and not any(sheet.find("domain", wanted) for sheet in sheets):
         raise SentishiftError(f"No file has the column '{wanted}'. Correct the domain column.")
     return sources, targets
+
+
+def named_apart(sheets: list[Sheet]) -> list[Sheet]:
+    """`de/train.csv` and `fr/train.csv` are two domains: `de-train` and `fr-train`."""
+    paths = {Path(sheet.origin).absolute() for sheet in sheets}
+    stems = Counter(plain_name(path).stem for path in paths)
+    return [
+        replace(sheet, name=safe_name(f"{Path(sheet.origin).absolute().parent.name}-{sheet.name}"))
+        if stems[sheet.name] > 1
+        else sheet
+        for sheet in sheets
+    ]
 
 
 def read_targets(files: Iterable[TargetFile], columns: Columns) -> dict[str, TargetSheets]:

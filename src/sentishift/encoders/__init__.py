@@ -12,6 +12,7 @@ ENCODERS = {
     "bilstm": "sentishift.encoders.words.bilstm:BiLstmEncoder",
     "transformer": "sentishift.encoders.transformer:TransformerEncoder",
 }
+SPARSE_ENCODERS = ("tfidf", "features")
 WORD_ENCODERS = ("word-vectors", "bilstm")
 """These start from word vectors, and learn from the target's text as well as the sources'."""
 

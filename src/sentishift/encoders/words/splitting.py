@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 JAPANESE = r"\u3005\u3040-\u30ff\u3400-\u9fff"
-MARKS = r"\u0300-\u036f\u0900-\u0dff"
+MARKS = r"\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0eff"
 # Sudachi refuses long input, so a run of Japanese is taken a thousand characters at a time.
 WORD = re.compile(rf"([{JAPANESE}]{{1,1000}})|(n't|(?:(?!n't)[^\W_{JAPANESE}]|[{MARKS}])+|[!?])")
 
@@ -18,14 +18,16 @@ def words_of(text: str) -> list[str]:
     words = []
     for japanese, word in WORD.findall(plain):
         if japanese:
-            words += [morpheme.surface() for morpheme in _segmenter().tokenize(japanese)]
+            # One for each use, since a server's threads cannot share it.
+            segmenter = _dictionary().create(fields={"surface"})
+            words += [morpheme.surface() for morpheme in segmenter.tokenize(japanese)]
         else:
             words.append(word)
     return words
 
 
 @cache
-def _segmenter() -> Any:
+def _dictionary() -> Any:
     import sudachipy
 
-    return sudachipy.Dictionary(dict="small").create(fields={"surface"})
+    return sudachipy.Dictionary(dict="small")
