@@ -15,7 +15,7 @@ run: install
 	ZENML_ANALYTICS_OPT_IN=false $(BIN)/zenml pipeline run mda_pipeline
 
 test: install
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

@@ -29,6 +29,7 @@ method:
     warm_up: 0
     raw_share: 0
     speed: 1
+    average_from: null
     gan_weight: 0.1
     cycle_per_dimension: false
     task_into_generator: 1

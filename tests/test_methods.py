@@ -129,12 +129,19 @@ def test_with_its_generator_frozen_c_cyclegan_is_source_only_and_it_needs_no_dom
         trained(name, rows, target, steps=20, **settings).to_checkpoint().digest
         for name, rows, settings in [
             ("source-only", source, {}),
-            ("c-cyclegan", source, {"cyclegan": {"generator": "identity"}}),
+            ("c-cyclegan", source, {"cyclegan": {"generator": "identity", "average_from": None}}),
             ("c-cyclegan", source, {}),
             ("c-cyclegan", pooled, {}),
         ]
     ]
     assert digests[0] == digests[1] != digests[2] == digests[3]
+
+
+def test_c_cyclegans_head_is_the_mean_of_its_later_steps():
+    rows = gaussians([50, 50], 0)
+    gan = learner("c-cyclegan", rows, rows, steps=10, cyclegan={"average_from": 0.5})
+    biases = torch.stack([gan.head.output.bias.detach().clone() for _ in gan.steps()])
+    assert torch.allclose(gan.head.output.bias, biases[5:].mean(dim=0))
 
 
 @pytest.mark.parametrize("curriculum", ["model-free", "model-based", "cmss"])

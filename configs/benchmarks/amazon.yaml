@@ -76,6 +76,8 @@ tables:
         method: {name: c-cyclegan, cyclegan: {by_class: false}}
       - name: No warm-up
         method: {name: c-cyclegan, cyclegan: {warm_up: 0}}
+      - name: No weight averaging
+        method: {name: c-cyclegan, cyclegan: {average_from: null}}
       - name: Head sees only G(z)
         method: {name: c-cyclegan, cyclegan: {raw_share: 0}}
       - name: Whole task gradient into G

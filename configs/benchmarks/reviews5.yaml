@@ -74,11 +74,13 @@ tables:
         gain_over: G frozen at the identity
         paper: {camera: 73.8, laptop: 76.0, restaurant: 76.0, movie1: 82.0, movie2: 87.5}
       - name: G frozen, long schedule
-        method: {<<: &long {name: c-cyclegan, head_layers: 4, steps: 1500, batch_size: 256,
+        method: {<<: &long {name: c-cyclegan, head_layers: 4, steps: 3000, batch_size: 256,
                             learning_rate: 0.001}, cyclegan: {generator: identity}}
+        seeds: 1
       - name: C-CycleGAN, long schedule
         method: *long
         gain_over: G frozen, long schedule
+        seeds: 1
         paper: {camera: 73.8, laptop: 76.0, restaurant: 76.0, movie1: 82.0, movie2: 87.5}
       - name: Oracle, TextCNN
         method: {steps: 400, batch_size: 64, learning_rate: 0.003, weight_decay: 0.1}
@@ -178,6 +180,7 @@ tables:
             warm_up: 0
             raw_share: 0
             speed: 1
+            average_from: null
             gan_weight: 0.1
             cycle_per_dimension: false
             task_into_generator: 1
@@ -206,6 +209,8 @@ tables:
         method: {name: c-cyclegan, cyclegan: {by_class: false}}
       - name: No warm-up
         method: {name: c-cyclegan, cyclegan: {warm_up: 0}}
+      - name: No weight averaging
+        method: {name: c-cyclegan, cyclegan: {average_from: null}}
       - name: Head sees only G(z)
         method: {name: c-cyclegan, cyclegan: {raw_share: 0}}
       - name: Whole task gradient into G

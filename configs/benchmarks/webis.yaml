@@ -39,4 +39,5 @@ tables:
   - <<: *table-4
     name: table-4-bilstm
     title: "Table 4: Webis-CLS-10, projected word vectors and the Bi-LSTM"
+    seeds: [0]
     encoder: {name: bilstm, max_tokens: 128, vectors: *vectors}

@@ -208,7 +208,8 @@ class CycleGan(Section):
     by_class: bool = True
     warm_up: Share = 0.2
     raw_share: Share = 0.5
-    speed: PositiveFloat = 0.1
+    speed: PositiveFloat = 0.06
+    average_from: Share | None = 0.3
     gan_weight: NonNegativeFloat = 1.0
     cycle_weight: NonNegativeFloat = 1.0
     cycle_per_dimension: bool = True

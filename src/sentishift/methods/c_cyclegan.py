@@ -1,8 +1,11 @@
 """C-CycleGAN (Zhao et al. 2021), Eq. 10 to 12. docs/papers.md lists where the defaults depart."""
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, one_hot
+from torch.optim.swa_utils import AveragedModel
 
 from sentishift.curves import Curves
 from sentishift.methods.batches import Batch, dense
@@ -30,6 +33,16 @@ class CCycleGAN(Learner):
             discriminators[each.discriminator] = self.settings.speed
             others[each.generator] = others[each.selector] = self.settings.speed
         return [Player(self._discriminator_losses, discriminators), Player(self.losses, others)]
+
+    def steps(self) -> Iterator[Batch]:
+        """Ends on the mean of the head's weights, since the GAN keeps them swaying."""
+        averaged, start = AveragedModel(self.head, self.device), self.settings.average_from
+        for batch in super().steps():
+            if start is not None and batch.progress >= start:
+                averaged.update_parameters(self.head)
+            yield batch
+        if averaged.n_averaged:
+            self.head.load_state_dict(averaged.module.state_dict())
 
     def _discriminator_losses(self, batch: Batch) -> dict[str, Tensor]:
         """The generators do not change before their own move, so one pass serves both moves."""
