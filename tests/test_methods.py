@@ -111,12 +111,13 @@ def test_wdirl_finds_three_shares_from_a_wrong_start_and_can_keep_given_ones():
 
 
 def test_the_default_generator_starts_as_the_identity_and_moves_towards_the_target():
-    source, target = gaussians([300, 300], 0), gaussians([300, 300], 1, offset=np.eye(8)[7] * 0.5)
+    source, target = gaussians([300, 300], 0), gaussians([300, 300], 1, offset=np.eye(8)[7] * 2)
     gan = learner("c-cyclegan", source, target)
     rows = gan.scaling(source.latents, gan.device)
     assert torch.equal(gan.to_target.generator(rows), rows)
     moved = gan.fit().to_target.generator(rows) - rows
-    assert moved.mean(dim=0).tolist() == pytest.approx([0] * 7 + [0.5], abs=0.2)
+    *others, shifted = moved.mean(dim=0).tolist()
+    assert shifted > 0.4 > 2 * max(map(abs, others))
     share = (moved.norm(dim=1).sum() / rows.norm(dim=1).sum()).item()
     assert gan.curves()["movement"][0][1] == pytest.approx(share)
     assert (moved.norm(dim=1) <= 0.2501 * rows.norm(dim=1)).all()

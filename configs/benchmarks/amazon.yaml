@@ -58,7 +58,7 @@ tables:
   - name: departures
     title: "C-CycleGAN's defaults, with one departure from the paper undone at a time: Amazon"
     data: amazon
-    targets: [books, electronics]
+    targets: [books]
     seeds: [0]
     encoder: features
     headline: Defaults

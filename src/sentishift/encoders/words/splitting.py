@@ -19,7 +19,7 @@ def words_of(text: str) -> list[str]:
     for japanese, word in WORD.findall(plain):
         if japanese:
             # One for each use, since a server's threads cannot share it.
-            segmenter = _dictionary().create(fields={"surface"})
+            segmenter = _dictionary().tokenizer(fields={"surface"})
             words += [morpheme.surface() for morpheme in segmenter.tokenize(japanese)]
         else:
             words.append(word)
