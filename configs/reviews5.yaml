@@ -1,4 +1,4 @@
-# One Reviews-5 target. `sentishift benchmark reviews5` runs all five this way.
+# One Reviews-5 target. `sentishift benchmark reviews5` scores all five.
 name: reviews5
 sources:
   - reviews5:camera/train
