@@ -4,7 +4,6 @@ from zenml import step
 
 from materializers.checkpoints import Checkpoints
 from sentishift.config import Projection
-from sentishift.stages import project as stage
 
 
 @step
@@ -12,6 +11,9 @@ def project(
     vectors: Checkpoints, revision: str, pivot: str, projection: Projection, seed: int
 ) -> Annotated[Checkpoints, "projected_vectors"]:
     """Maps each language into the pivot's. `revision` keys the cache on the dictionaries."""
+    # Here, so that other encoders and cached runs do not load its libraries.
+    from sentishift.stages import project as stage
+
     return Checkpoints(
         {group: stage.project(each, pivot, projection, seed) for group, each in vectors.items()}
     )

@@ -6,7 +6,6 @@ from materializers.checkpoints import Checkpoints
 from materializers.parquet import Tables
 from sentishift.config import Vectors
 from sentishift.data.records import Sources
-from sentishift.stages import vectors as stage
 
 
 @step
@@ -14,6 +13,9 @@ def word_vectors(
     sources: Tables, revision: str, vectors: Vectors, seed: int
 ) -> Annotated[Checkpoints, "word_vectors"]:
     """Reads or trains each language's vectors. `revision` keys the cache on their files."""
+    # Here, so that other encoders and cached runs do not load its libraries.
+    from sentishift.stages import vectors as stage
+
     return Checkpoints(
         {
             group: stage.word_vectors(Sources.from_table(table), vectors, seed)

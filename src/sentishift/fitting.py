@@ -17,9 +17,7 @@ from sentishift.errors import SentishiftError
 from sentishift.model import Model
 from sentishift.stages.featurise import featurise
 from sentishift.stages.locate import locate_encoder
-from sentishift.stages.project import project
 from sentishift.stages.train import train
-from sentishift.stages.vectors import word_vectors
 
 Data: TypeAlias = pd.DataFrame | str | PathLike[str]
 
@@ -40,6 +38,10 @@ def fit(
     choice = config.encoder.choice
     revision, vectors = locate_encoder(choice), None
     if choice.reads_words:
+        # Here, so that the other encoders do not wait for gensim to load.
+        from sentishift.stages.project import project
+        from sentishift.stages.vectors import word_vectors
+
         choice.vectors.check_domains([*task.sources.domains, sheet.name])
         task = with_target_text(sheet.name, task)
         monolingual = word_vectors(task.sources, choice.vectors, config.seed)

@@ -3,7 +3,7 @@ import hashlib
 from sentishift.config import EncoderChoice
 from sentishift.data.public import local_path
 from sentishift.data.text import unreadable
-from sentishift.encoders import WORD_ENCODERS, encoder_kind
+from sentishift.encoders import encoder_kind
 from sentishift.encoders.hub import model_revision
 
 
@@ -11,7 +11,7 @@ def locate_encoder(choice: EncoderChoice) -> str:
     """Downloads the pretrained files, if there are any, and names their exact version."""
     if encoder_kind(choice.name) == "transformer":
         return model_revision(choice.name, choice.revision)
-    if choice.name not in WORD_ENCODERS:
+    if not choice.reads_words:
         return "none"
     teacher = choice.vectors.teacher
     files = [*choice.vectors.files.values(), *choice.projection.dictionaries.values()]
