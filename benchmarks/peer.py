@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
 
-from sentishift.config import DEFAULT_ENCODER
 from sentishift.data.sheet import Sheet
+from sentishift.presets import SMALL_ENCODER
 
 Result = TypeVar("Result")
 
@@ -28,7 +28,7 @@ def texts_of(locations: Sequence[str]) -> list[str]:
 
 def encode_with_peer(texts: list[str]) -> tuple[NDArray[np.float32], float]:
     """The latents, and the seconds that they took with the model loaded and warm."""
-    model = SentenceTransformer(DEFAULT_ENCODER)
+    model = SentenceTransformer(SMALL_ENCODER)
     prefixed = [f"query: {text}" for text in texts]
     model.encode(prefixed[:WARM_UP_TEXTS])
     return timed(lambda: np.asarray(model.encode(prefixed)))

@@ -9,12 +9,12 @@ from zenml.enums import ExecutionMode
 from pipelines.caching import CodeKeys, uncached
 from pipelines.encoding import wire_encoding
 from sentishift.benchmark.suite import Table
-from sentishift.methods import METHODS
+from sentishift.methods import AUTO
 from steps.benchmark.draw_latents import draw_latents
 from steps.benchmark.lay_out import lay_out
 from steps.benchmark.report import report, score_predictions, score_translations
 from steps.benchmark.translate import read_pairs, translate
-from steps.benchmark.trial import number_words, trial
+from steps.benchmark.trial import auto_trial, number_words, trial
 from steps.check_registry import check_registry
 from steps.locate_encoder import locate_encoder
 
@@ -35,23 +35,25 @@ def _wire_classifiers(keys: CodeKeys, table: Table, checked: Any) -> None:
         uncached(lay_out)(table, targets, id=f"lay_out_{n}", after=checked)
         for n, targets in enumerate(table.shards)
     ]
-    corpora, _, all_plans, all_labels, facts = map(list, zip(*groups, strict=True))
-    revision = uncached(locate_encoder)(table.encoder.choice, after=corpora)
+    _, _, all_plans, all_labels, facts = map(list, zip(*groups, strict=True))
+    revisions = uncached(locate_encoder)(table.choices, facts)
     seed, trials, drawn = table.seeds[0], [], None
     for n, (corpus, other_texts, plans, labels, _) in enumerate(groups):
-        encoded = wire_encoding(keys, table.encoder, seed, corpus, other_texts, revision, n)
+        encoded = wire_encoding(keys, table, seed, corpus, other_texts, revisions, n)
         inputs = {"head": [encoded.source_latents, encoded.target_latents]}
         if any(row.network == "text-cnn" for row in table.rows):
             numbers = keys.cached(number_words)(corpus, other_texts, id=f"number_words_{n}")
             inputs["text-cnn"] = [numbers]
-        trials += [
-            keys.cached(trial, METHODS[row.method.name])(
-                plans, inputs[row.network], row.setup, own_seed,
-                labels if row.trains_on_target_labels else None,
-                id=f"trial_{n}_row_{table.rows.index(row)}_seed_{own_seed}",
-            )
-            for row, own_seed in table.trials
-        ]  # fmt: skip
+        for row, own_seed in table.trials:
+            name = f"trial_{n}_row_{table.rows.index(row)}_seed_{own_seed}"
+            if row.method.name == AUTO:
+                step, texts = keys.cached(auto_trial, *row.method.plugins), [corpus, other_texts]
+                arguments = [inputs["head"], texts, encoded.tokenizers, row.method, own_seed]
+            else:
+                step = keys.cached(trial, *row.method.plugins)
+                known = labels if row.trains_on_target_labels else None
+                arguments = [inputs[row.network], row.setup, own_seed, known]
+            trials.append(step(plans, *arguments, id=name))
         if n == 0 and {"stages", "tsne"} & set(table.figures):
             method = table.row(table.headline).method
             drawn = keys.cached(draw_latents)(plans, inputs["head"], method, seed)

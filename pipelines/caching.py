@@ -15,7 +15,7 @@ from zenml.config import CachePolicy
 from zenml.steps import BaseStep
 
 PACKAGES = ("sentishift", "steps", "materializers")
-DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "pyyaml"}
+DISTRIBUTIONS = {"lingua": "lingua-language-detector", "sklearn": "scikit-learn", "yaml": "pyyaml"}
 
 
 class CodeKeys:

@@ -1,45 +1,49 @@
-"""ingest → featurise → pretrain → encode → train → evaluate → publish."""
+"""ingest → featurise → pretrain → encode → train → evaluate → report → publish."""
 
 from zenml.enums import ExecutionMode
 
+from pipelines.adapting import Shard, Trained, wire_adapting
 from pipelines.caching import CodeKeys, uncached
 from pipelines.configured import ConfiguredPipeline
-from pipelines.encoding import wire_encoding
+from pipelines.encoding import Encoded, wire_encoding
 from sentishift.config import RunConfig
-from sentishift.methods import METHODS
 from steps.check_registry import check_registry
-from steps.evaluate import evaluate
 from steps.ingest import ingest
 from steps.locate_encoder import locate_encoder
 from steps.publish import publish
-from steps.train import train
+from steps.report import report
 
 
 def wire(config: RunConfig) -> None:
     """Trains and registers a classifier for each target, from several labelled sources."""
-    keys, choice = CodeKeys(), config.encoder.choice
-    shards = [uncached(ingest)(config, n, id=f"ingest_{n}") for n in range(config.shard_count)]
+    keys = CodeKeys()
+    shards = [
+        Shard(*uncached(ingest)(config, n, id=f"ingest_{n}")) for n in range(config.shard_count)
+    ]
+    facts = [shard.facts for shard in shards]
     # After every ingest, so that a bad file stops the run before any download or training.
-    checked = uncached(check_registry)(after=[shard[0] for shard in shards])
-    revision = uncached(locate_encoder)(choice, after=checked)
+    checked = uncached(check_registry)(after=facts)
+    revisions = uncached(locate_encoder)(config.choices, facts, after=checked)
 
-    made = []
-    previous_latents = None
-    for n, (sources, targets, target_labels, facts) in enumerate(shards):
+    encoded: list[Encoded] = []
+    trained: list[Trained] = []
+    for n, shard in enumerate(shards):
         # Waiting for the shard before lets one with equal sources take its results from the cache.
-        encoders, encoder_curves, source_latents, target_latents = wire_encoding(
-            keys, config.encoder, config.seed, sources, targets, revision, n, previous_latents
+        after = encoded[-1].source_latents if encoded else None
+        handed = shard.handed if config.target_labels else None
+        encoded.append(
+            wire_encoding(
+                keys, config, config.seed, shard.sources, shard.targets, revisions, n, after, handed
+            )
         )
-        previous_latents = source_latents
-        classifiers, method_curves = keys.cached(train, METHODS[config.method.name])(
-            sources, source_latents, targets, target_latents, config.method, config.seed,
-            id=f"train_{n}",
-        )  # fmt: skip
-        _, metrics = keys.cached(evaluate)(
-            classifiers, targets, target_latents, target_labels, id=f"evaluate_{n}"
-        )
-        made.append([encoders, encoder_curves, classifiers, method_curves, facts, metrics])
-    uncached(publish)(*map(list, zip(*made, strict=True)), config)
+        trained.append(wire_adapting(keys, shard, encoded[n], config.method, config.seed, n))
+    tokenizers, encoders, encoder_curves, *_ = map(list, zip(*encoded, strict=True))
+    classifiers, curves, maps, metrics = map(list, zip(*trained, strict=True))
+    # Uncached, since the cache's keys do not see the page's template.
+    page = uncached(report)(
+        tokenizers, encoder_curves, classifiers, curves, maps, facts, metrics, config.name
+    )
+    uncached(publish)(encoders, encoder_curves, classifiers, curves, facts, metrics, page, config)
 
 
 mda_pipeline = ConfiguredPipeline(

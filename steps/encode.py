@@ -28,3 +28,15 @@ def encode_targets(encoders: Checkpoints, targets: Tables) -> Annotated[Tables, 
         encoder = open_encoder(encoders[target.group])
         latents[name] = latents_to_table(encoder.encode_texts(target.texts))
     return latents
+
+
+@step
+def encode_handed(
+    encoders: Checkpoints, targets: Tables, handed: Tables
+) -> Annotated[Tables, "handed_latents"]:
+    """Apart from the targets, so that more labels do not encode a whole target again."""
+    latents = Tables()
+    for name, table in handed.items():
+        encoder = open_encoder(encoders[Target.from_table(targets[name]).group])
+        latents[name] = latents_to_table(encoder.encode_texts(table["text"].to_pylist()))
+    return latents

@@ -5,7 +5,7 @@ from zenml import step
 
 from materializers.checkpoints import Checkpoints
 from materializers.parquet import Tables
-from sentishift.classifier import Classifier
+from sentishift.committee import Committee
 from sentishift.data.records import Target, labels_from_table, latents_from_table
 from sentishift.stages import evaluate as stage
 
@@ -18,7 +18,7 @@ def evaluate(
     predictions, metrics = Tables(), {}
     for name, classifier in classifiers.items():
         scores, metrics[name] = stage.evaluate(
-            Classifier.from_checkpoint(classifier),
+            Committee.from_checkpoint(classifier),
             Target.from_table(targets[name]),
             latents_from_table(target_latents[name]),
             labels_from_table(target_labels[name]),

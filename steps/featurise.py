@@ -12,12 +12,16 @@ from sentishift.stages import featurise as stage
 
 @step
 def featurise(
-    sources: Tables, revision: str, choice: EncoderChoice, vectors: Checkpoints | None = None
+    sources: Tables,
+    revisions: dict[str, str],
+    choices: dict[str, EncoderChoice],
+    vectors: Checkpoints | None = None,
 ) -> tuple[Annotated[Checkpoints, "tokenizers"], Annotated[Tables, "source_tokens"]]:
     """Tokenises the sources, into word pieces, words, TF-IDF terms or features."""
     tokenizers, tables = Checkpoints(), Tables()
     for group, table in sources.items():
-        given = Pretrained(revision, vectors[group] if vectors else None)
-        tokenizers[group], tokens = stage.featurise(Sources.from_table(table), choice, given)
+        rows = Sources.from_table(table)
+        given = Pretrained(revisions[rows.variant], vectors[group] if vectors else None)
+        tokenizers[group], tokens = stage.featurise(rows, choices[rows.variant], given)
         tables[group] = tokens_to_table(tokens)
     return tokenizers, tables

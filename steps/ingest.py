@@ -4,30 +4,44 @@ from zenml import step
 from zenml.logger import get_logger
 
 from materializers.parquet import Tables
-from sentishift.config import RunConfig
-from sentishift.data.ingest import make_tasks, read_inputs, with_target_text
+from sentishift.config import RunConfig, SourcedConfig
+from sentishift.data.ingest import Task, holding_out, read_inputs, read_sources
 from sentishift.data.records import labels_to_table
+from sentishift.data.sheet import Sheet
+from sentishift.stages import ingest as stage
 
 logger = get_logger(__name__)
 
-
-@step
-def ingest(
-    config: RunConfig, shard: int
-) -> tuple[
+Ingested = tuple[
     Annotated[Tables, "sources"],
     Annotated[Tables, "targets"],
     Annotated[Tables, "target_labels"],
+    Annotated[Tables, "handed_labels"],
     Annotated[dict[str, Any], "facts"],
-]:
+]
+
+
+@step
+def ingest(config: RunConfig, shard: int) -> Ingested:
     """Reads the files, takes this shard's targets, and drops their overlap from the sources."""
     sources, targets = read_inputs(config)
-    own = dict(list(targets.items())[shard :: config.shard_count])
-    tasks = make_tasks(sources, own, config.columns)
-    if config.encoder.reads_words:
-        tasks = {name: with_target_text(name, task) for name, task in tasks.items()}
-        domains = [part.name for sheet in sources for part in sheet.split(config.domain_column)]
-        config.encoder.vectors.check_domains([*domains, *targets])
+    handed = [Sheet.read(path) for path in config.target_labels]
+    own = list(targets)[shard :: config.shard_count]
+    pooled, rows, labels, learnt, facts = _packed(
+        stage.ingest(sources, targets, config, handed, own)
+    )
+    return pooled, rows, labels, learnt, facts  # ZenML looks for a literal tuple.
+
+
+@step
+def hold_out(config: SourcedConfig, domain: str) -> Ingested:
+    """Takes one of the sources for the target."""
+    sources, target = holding_out(read_sources(config.sources), domain, config.domain_column)
+    pooled, rows, labels, learnt, facts = _packed(stage.ingest(sources, {domain: target}, config))
+    return pooled, rows, labels, learnt, facts
+
+
+def _packed(tasks: dict[str, Task]) -> Ingested:
     for name, task in tasks.items():
         dropped = task.facts["source_rows_overlapping"]
         logger.info("Dropped %d source rows that also stand in %s.", dropped, name)
@@ -36,5 +50,6 @@ def ingest(
         Tables({group: rows.to_table() for group, rows in groups.items()}),
         Tables({name: task.target.to_table() for name, task in tasks.items()}),
         Tables({name: labels_to_table(task.target_labels) for name, task in tasks.items()}),
+        Tables({name: task.handed.to_table() for name, task in tasks.items() if task.handed}),
         {name: task.facts | {"group": task.target.group} for name, task in tasks.items()},
     )

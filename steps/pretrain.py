@@ -11,12 +11,13 @@ from sentishift.encoders import open_encoder
 
 @step
 def pretrain(
-    tokenizers: Checkpoints, tokens: Tables, sources: Tables, tuning: Tuning | None, seed: int
+    tokenizers: Checkpoints, tokens: Tables, sources: Tables, tunings: dict[str, Tuning], seed: int
 ) -> tuple[Annotated[Checkpoints, "encoders"], Annotated[dict[str, Any], "encoder_curves"]]:
     """Tunes or freezes a transformer, trains the autoencoder, or learns the IDF weights."""
     encoders, curves = Checkpoints(), {}
     for group, tokenizer in tokenizers.items():
+        rows = Sources.from_table(sources[group])
         encoders[group], curves[group] = open_encoder(tokenizer).pretrain(
-            tokens_from_table(tokens[group]), Sources.from_table(sources[group]), tuning, seed
+            tokens_from_table(tokens[group]), rows, tunings.get(rows.variant), seed
         )
     return encoders, curves

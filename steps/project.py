@@ -8,9 +8,9 @@ from sentishift.config import Projection
 
 @step
 def project(
-    vectors: Checkpoints, revision: str, pivot: str, projection: Projection, seed: int
+    vectors: Checkpoints, revisions: dict[str, str], pivot: str, projection: Projection, seed: int
 ) -> Annotated[Checkpoints, "projected_vectors"]:
-    """Maps each language into the pivot's. `revision` keys the cache on the dictionaries."""
+    """Maps each language into the pivot's. `revisions` keys the cache on the dictionaries."""
     # Here, so that other encoders and cached runs do not load its libraries.
     from sentishift.stages import project as stage
 

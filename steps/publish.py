@@ -1,6 +1,7 @@
 from typing import Annotated, Any
 
 from zenml import get_step_context, step
+from zenml.types import HTMLString
 
 from materializers.checkpoints import Checkpoints
 from sentishift.config import RunConfig
@@ -16,11 +17,12 @@ def publish(
     method_curves: list[dict[str, Any]],
     facts: list[dict[str, Any]],
     metrics: list[dict[str, Any]],
+    report: HTMLString,
     config: RunConfig,
 ) -> Annotated[dict[str, Any], "summary"]:
     """Logs every shard's targets to MLflow and registers their models. Safe to repeat."""
     tags = {"zenml.run_id": str(get_step_context().pipeline_run.id)}
-    summary = {}
+    summary, page = {}, stage.write_report(report, config)
     for shard, trained in enumerate(classifiers):
         for name, classifier in trained.items():
             group = facts[shard][name].pop("group")
@@ -36,5 +38,5 @@ def publish(
                 metrics[shard][name],
                 {"encoder": encoder_curves[shard][group], "method": method_curves[shard][name]},
             )
-            summary[name] = stage.publish(outcome, config, tags)
+            summary[name] = stage.publish(outcome, config, page, tags)
     return summary

@@ -6,7 +6,6 @@ from materializers.checkpoints import Checkpoints
 from materializers.parquet import Tables
 from sentishift.config import MethodConfig
 from sentishift.data.records import Sources, Target, latents_from_table
-from sentishift.stages import train as stage
 
 
 @step
@@ -15,20 +14,33 @@ def train(
     source_latents: Tables,
     targets: Tables,
     target_latents: Tables,
+    tokenizers: Checkpoints,
     method: MethodConfig,
     seed: int,
-) -> tuple[Annotated[Checkpoints, "classifiers"], Annotated[dict[str, Any], "method_curves"]]:
-    """Runs the method for each target."""
-    classifiers, curves = Checkpoints(), {}
+    handed: Tables | None = None,
+    handed_latents: Tables | None = None,
+) -> tuple[
+    Annotated[Checkpoints, "classifiers"],
+    Annotated[dict[str, Any], "method_curves"],
+    Annotated[dict[str, Any], "latent_maps"],
+]:
+    """Runs the method for each target, and estimates how far to trust the result."""
+    # Here, so that cached runs do not load their libraries.
+    from sentishift.report.latent_map import latent_map
+    from sentishift.stages import train as stage
+
+    classifiers, curves, maps = Checkpoints(), {}, {}
     for name, table in targets.items():
-        target = Target.from_table(table)
-        classifier, curves[name] = stage.train(
+        target, labelled = Target.from_table(table), None
+        if handed and handed_latents and name in handed:
+            labelled = Sources.from_table(handed[name]), latents_from_table(handed_latents[name])
+        rows = (
             Sources.from_table(sources[target.group]),
             latents_from_table(source_latents[target.group]),
             target,
             latents_from_table(target_latents[name]),
-            method,
-            seed,
         )
-        classifiers[name] = classifier.to_checkpoint()
-    return classifiers, curves
+        adapted = stage.train(*rows, tokenizers[target.group], method, seed, labelled)
+        classifiers[name], curves[name] = adapted.to_checkpoint(), adapted.curves
+        maps[name] = latent_map(*rows, adapted.committee)
+    return classifiers, curves, maps

@@ -10,9 +10,9 @@ from sentishift.data.records import Sources
 
 @step
 def word_vectors(
-    sources: Tables, revision: str, vectors: Vectors, seed: int
+    sources: Tables, revisions: dict[str, str], vectors: Vectors, seed: int
 ) -> Annotated[Checkpoints, "word_vectors"]:
-    """Reads or trains each language's vectors. `revision` keys the cache on their files."""
+    """Reads or trains each language's vectors. `revisions` keys the cache on their files."""
     # Here, so that other encoders and cached runs do not load its libraries.
     from sentishift.stages import vectors as stage
 

@@ -14,11 +14,11 @@ from support import reviews
 from sentishift import SentishiftError, hardware
 from sentishift.config import EncoderChoice
 from sentishift.data import records
+from sentishift.data.sampling import rows_within_budget
 from sentishift.encoders import open_encoder
 from sentishift.encoders.base import Pretrained
 from sentishift.encoders.sequences import shorten
 from sentishift.encoders.tfidf import terms_of
-from sentishift.encoders.transformer.tuning import rows_within_budget
 from sentishift.stages.featurise import featurise
 from sentishift.stages.locate import locate_encoder
 

@@ -13,7 +13,7 @@ from sentishift.classifier import Classifier
 from sentishift.config import MethodConfig
 from sentishift.methods import METHODS
 from sentishift.methods.contract import Labelled, Problem, Unlabelled
-from sentishift.stages.train import start
+from sentishift.methods.loop import start
 
 QUICK = {"steps": 300, "learning_rate": 0.01, "weight_decay": 0.1}
 AS_PUBLISHED = {"by_class": False, "raw_share": 0, "warm_up": 0, "speed": 0.3, "reach": 100}

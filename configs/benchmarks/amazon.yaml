@@ -1,5 +1,19 @@
 # Figures under `paper` are those of Zhao et al. (2021), on 200 test rows a domain.
 tables:
+  - name: default
+    title: "Amazon's 5,000 features, default settings"
+    data: amazon
+    targets: [books, dvd, kitchen, electronics]
+    encoder: features
+    seeds: [0]
+    whole_line: whole domain
+    headline: auto
+    rows:
+      - name: source-only
+      - name: auto
+        method: auto
+        gain_over: source-only
+
   - name: table-3
     title: "Table 3: Amazon's 5,000 features"
     data: amazon

@@ -6,9 +6,12 @@ tables:
     targets: &domains [camera, laptop, restaurant, movie1, movie2]
     seeds: [0]
     whole_line: whole domain
-    headline: source-only
+    headline: auto
     rows:
       - name: source-only
+      - name: auto
+        method: auto
+        gain_over: source-only
       - name: c-cyclegan
         method: c-cyclegan
         paper: {camera: 76.9, laptop: 78.4, restaurant: 79.7, movie1: 83.1, movie2: 88.3}

@@ -1,11 +1,24 @@
 # Figures under `paper` are those of Zhao et al. (2021), with fastText's vectors and a Bi-LSTM.
 tables:
+  - name: default
+    title: "Webis-CLS-10, default settings"
+    data: webis
+    targets: &cells [de-books, de-dvd, de-music, en-books, en-dvd, en-music,
+                     fr-books, fr-dvd, fr-music, jp-books, jp-dvd, jp-music]
+    seeds: [0]
+    whole_line: whole domain
+    headline: auto
+    rows:
+      - name: source-only
+      - name: auto
+        method: auto
+        gain_over: source-only
+
   - &table-4
     name: table-4
     title: "Table 4: Webis-CLS-10, frozen multilingual MiniLM"
     data: webis
-    targets: [de-books, de-dvd, de-music, en-books, en-dvd, en-music,
-              fr-books, fr-dvd, fr-music, jp-books, jp-dvd, jp-music]
+    targets: *cells
     encoder:
       name: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
       tune: false

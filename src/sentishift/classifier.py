@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,19 +57,28 @@ class Classifier:
     gate: Gate | None = None
     """If there is one, `output` holds the logits of several experts, side by side."""
 
-    def features(self, latents: Latents) -> Array:
-        features = self.hidden[0](latents)
-        for layer in self.hidden[1:]:
-            features = layer(features)
-        return features
+    @classmethod
+    def linear(cls, classes: list[str], weight: Array, bias: Array) -> Self:
+        return cls(classes, [], Layer(weight, bias, "none"), [1.0] * len(classes))
 
-    def predict_proba(self, latents: Latents) -> Array:
+    def features(self, latents: Latents) -> Array:
+        features: Any = latents
+        for layer in self.hidden:
+            features = layer(features)
+        return cast(Array, features)
+
+    def logits(self, latents: Latents) -> Array:
+        """Each row's sum to zero."""
         features = self.features(latents)
         logits = self.output(features)
         if self.gate:
             experts = softmax(logits.reshape(len(features), -1, len(self.classes)), axis=2)
             logits = np.log(np.einsum("re,rec->rc", self.gate(features), experts))
-        return np.asarray(softmax(logits + np.log(self.class_weights), axis=1))
+        logits = logits + np.log(self.class_weights)
+        return np.asarray(logits - logits.mean(axis=1, keepdims=True))
+
+    def predict_proba(self, latents: Latents) -> Array:
+        return np.asarray(softmax(self.logits(latents), axis=1))
 
     def reweighted(self, class_weights: list[float]) -> Self:
         """P_T(i | x) ∝ w_i P_S(i | x): the second step of WDIRL."""
@@ -99,4 +108,4 @@ class Classifier:
 
 
 def _names(activations: list[str]) -> list[str]:
-    return ["hidden", *(f"hidden{number}" for number in range(1, len(activations))), "output"]
+    return [*(f"hidden{number or ''}" for number in range(len(activations))), "output"]

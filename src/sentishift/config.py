@@ -24,11 +24,12 @@ from pydantic import (
 
 from sentishift.data.features import FEATURES_COLUMN
 from sentishift.data.public import is_public
+from sentishift.data.records import MULTILINGUAL, USUAL
 from sentishift.encoders import WORD_ENCODERS, encoder_kind
 from sentishift.errors import SentishiftError, one_line
-from sentishift.methods import METHODS
+from sentishift.methods import AUTO, BASELINE, METHODS
+from sentishift.presets import PRESETS, SMALL_ENCODER, merged
 
-DEFAULT_ENCODER = "intfloat/e5-small-v2"
 MAX_DEFAULT_SHARDS = 8
 SCHEDULE_AFTER_TUNING = {"steps": 300, "learning_rate": 1e-3}
 
@@ -51,6 +52,12 @@ def _absolute_if_folder(name: str, info: ValidationInfo) -> str:
 def _plain_name(name: str) -> str:
     if not re.fullmatch(r"\w[\w.-]*", name):
         raise ValueError("use only letters, digits, '_', '.' and '-'")
+    return name
+
+
+def _known_method(name: str) -> str:
+    if name not in (AUTO, *METHODS):
+        raise ValueError(f"'{name}' is not a method; choose from {', '.join([AUTO, *METHODS])}")
     return name
 
 
@@ -101,7 +108,7 @@ class Vectors(Section):
     pivot: Name = "en"
     languages: dict[str, Name] = {}
     files: dict[Name, Location] = {}
-    distil_from: EncoderName | None = DEFAULT_ENCODER
+    distil_from: EncoderName | None = SMALL_ENCODER
     width: PositiveInt = 256
     epochs: PositiveInt = 5
     max_words: PositiveInt = 50_000
@@ -149,7 +156,7 @@ class Autoencoder(Section):
 class EncoderChoice(Section):
     """What fixes the tokens and the shape of the latents."""
 
-    name: EncoderName = DEFAULT_ENCODER
+    name: EncoderName = SMALL_ENCODER
     revision: str | None = None
     prefix: str | None = None
     pooling: Literal["mean", "cls"] | None = None
@@ -180,6 +187,8 @@ class EncoderChoice(Section):
 
 class Tuning(Section):
     rows: PositiveInt = 10_000
+    tokens: PositiveInt | None = None
+    layers: PositiveInt | None = None
     epochs: PositiveInt | None = None
     batch_size: PositiveInt = 32
     learning_rate: PositiveFloat = 5e-5
@@ -190,10 +199,11 @@ class EncoderConfig(EncoderChoice):
     shorthand = "name"
     tune: bool = True
     tuning: Tuning = Tuning()
+    source_rows: PositiveInt | None = None
 
     @property
     def choice(self) -> EncoderChoice:
-        return EncoderChoice(**self.model_dump(exclude={"tune", "tuning"}))
+        return EncoderChoice(**self.model_dump(include=set(EncoderChoice.model_fields)))
 
     @property
     def wanted_tuning(self) -> Tuning | None:
@@ -223,9 +233,19 @@ class Wdirl(Section):
     learn_shares: bool = True
 
 
+class Auto(Section):
+    candidates: list[Annotated[str, AfterValidator(_known_method)]] = ["c-cyclegan", "wdirl-cmd"]
+    steps: PositiveInt = 100
+
+    @field_validator("candidates")
+    @classmethod
+    def _only_rivals(cls, names: list[str]) -> list[str]:
+        return [name for name in names if name not in (AUTO, BASELINE)]
+
+
 class MethodConfig(Section):
     shorthand = "name"
-    name: str = "source-only"
+    name: Annotated[str, AfterValidator(_known_method)] = AUTO
     steps: PositiveInt = 500
     batch_size: Annotated[int, Field(ge=2)] = 128
     learning_rate: PositiveFloat = 3e-3
@@ -235,21 +255,77 @@ class MethodConfig(Section):
     standardise: bool = True
     head_layers: Annotated[int, Field(ge=2)] = 2
     alignment_weight: NonNegativeFloat = 1.0
+    auto: Auto = Auto()
     cyclegan: CycleGan = CycleGan()
     wdirl: Wdirl = Wdirl()
 
-    @field_validator("name")
+    @property
+    def plugins(self) -> list[str]:
+        """The code that it loads by name."""
+        names = [BASELINE, *self.auto.candidates] if self.name == AUTO else [self.name]
+        return [METHODS[name] for name in names]
+
+
+class Encoding(Section):
+    """Where the user names no encoder, the preset offers two, and the languages decide."""
+
+    preset: Literal["fast", "default", "best"] = "default"
+    encoder: EncoderConfig = EncoderConfig()
+    multilingual_encoder: EncoderConfig | None = None
+
+    @model_validator(mode="before")
     @classmethod
-    def _known(cls, name: str) -> str:
-        if name not in METHODS:
-            raise ValueError(f"'{name}' is not a method; choose from {', '.join(METHODS)}")
-        return name
+    def _apply_preset(cls, values: Any) -> Any:
+        preset = isinstance(values, Mapping) and PRESETS.get(str(values.get("preset", "default")))
+        if not preset:
+            return values
+        values = dict(values)
+        if "method" in cls.model_fields:
+            values["method"] = _over(values.get("method", {}), preset["method"])
+        given = values["encoder"] = _over(values.get("encoder", {}), preset["any"])
+        if isinstance(given, dict) and "name" not in given:
+            values["encoder"] = merged(preset["english"], given)
+            # A revision is one model's own.
+            shared = merged(preset["multilingual"], given | {"revision": None})
+            values["multilingual_encoder"] = _over(values.get("multilingual_encoder", {}), shared)
+        return values
+
+    @model_validator(mode="after")
+    def _multilingual_is_a_transformer(self) -> Self:
+        if self.multilingual_encoder and any(
+            encoder_kind(each.name) != "transformer" for each in self.encoders.values()
+        ):
+            raise ValueError("with multilingual_encoder, name a Hugging Face model for both")
+        return self
+
+    @property
+    def encoders(self) -> dict[str, EncoderConfig]:
+        other = self.multilingual_encoder
+        return {USUAL: self.encoder} | ({MULTILINGUAL: other} if other else {})
+
+    @property
+    def choices(self) -> dict[str, EncoderChoice]:
+        return {variant: each.choice for variant, each in self.encoders.items()}
+
+    @property
+    def tunings(self) -> dict[str, Tuning]:
+        return {
+            variant: each.tuning for variant, each in self.encoders.items() if each.wanted_tuning
+        }
 
 
-class FitConfig(Columns):
+def _over(given: object, defaults: dict[str, Any]) -> object:
+    """A section as the user gave it, over the preset's. A malformed one is refused later."""
+    if isinstance(given, BaseModel):
+        given = given.model_dump(exclude_unset=True)
+    if isinstance(given, str | Path):
+        given = {"name": given}
+    return merged(defaults, dict(given)) if isinstance(given, Mapping) else given
+
+
+class FitConfig(Encoding, Columns):
     """Everything that decides a model, apart from the data."""
 
-    encoder: EncoderConfig = EncoderConfig()
     method: MethodConfig = Field(default=MethodConfig(), validate_default=True)
     seed: Seed = 0
 
@@ -272,10 +348,14 @@ class FitConfig(Columns):
         return Columns(**usual | named)
 
 
-class RunConfig(FitConfig):
-    name: Name = "reviews"
+class SourcedConfig(FitConfig):
     sources: Annotated[list[SourceFile], BeforeValidator(_listed), Field(min_length=1)]
+
+
+class RunConfig(SourcedConfig):
+    name: Name = "reviews"
     targets: Annotated[list[TargetFile], BeforeValidator(_listed), Field(min_length=1)]
+    target_labels: Annotated[list[Location], BeforeValidator(_listed)] = []
     out: Annotated[Text, AfterValidator(_absolute)] | None = None
     shards: PositiveInt | None = None
 
@@ -326,7 +406,7 @@ def _first_problem(error: ValidationError) -> str:
     if problem["type"] == "missing":
         return f"'{key}' is missing. Add it."
     if problem["type"] != "extra_forbidden":
-        return f"'{key}': {problem['msg'].removeprefix('Value error, ')}."
+        return f"'{key or 'settings'}': {problem['msg'].removeprefix('Value error, ')}."
     spelling = str(problem["loc"][-1])
     known = {name for section in _kinds_of(Section) for name in section.model_fields}
     if spelling in known:

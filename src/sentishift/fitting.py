@@ -9,13 +9,14 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from sentishift.config import FitConfig, parse
-from sentishift.data.ingest import TargetSheets, make_tasks, named_apart, with_target_text
+from sentishift.data.ingest import TargetSheets, named_apart
 from sentishift.data.sheet import Sheet
 from sentishift.encoders import open_encoder
 from sentishift.encoders.base import Pretrained
 from sentishift.errors import SentishiftError
 from sentishift.model import Model
 from sentishift.stages.featurise import featurise
+from sentishift.stages.ingest import ingest
 from sentishift.stages.locate import locate_encoder
 from sentishift.stages.train import train
 
@@ -23,40 +24,48 @@ Data: TypeAlias = pd.DataFrame | str | PathLike[str]
 
 
 def fit(
-    sources: Data | Sequence[Data] | Mapping[str, Data], target: Data, **settings: Any
+    sources: Data | Sequence[Data] | Mapping[str, Data],
+    target: Data,
+    target_labels: Data | None = None,
+    **settings: Any,
 ) -> Model:
     """Trains a model for `target`. The settings are the keys of the YAML configuration."""
     config = parse(FitConfig, settings, origin="sentishift.fit")
     sheet = _sheet(target, "target")
-    task = make_tasks(_source_sheets(sources), {sheet.name: TargetSheets(sheet)}, config.columns)[
-        sheet.name
-    ]
+    handed = [] if target_labels is None else [_sheet(target_labels, "target_labels")]
+    (task,) = ingest(
+        _source_sheets(sources), {sheet.name: TargetSheets(sheet)}, config, handed
+    ).values()
     if dropped := task.facts["source_rows_overlapping"]:
         logging.getLogger(__name__).warning(
             "Dropped %d source rows whose text also stands in the target.", dropped
         )
-    choice = config.encoder.choice
-    revision, vectors = locate_encoder(choice), None
-    if choice.reads_words:
+    chosen = config.encoders[task.sources.variant]
+    revision, vectors = locate_encoder(chosen.choice), None
+    if chosen.reads_words:
         # Here, so that the other encoders do not wait for gensim to load.
         from sentishift.stages.project import project
         from sentishift.stages.vectors import word_vectors
 
-        choice.vectors.check_domains([*task.sources.domains, sheet.name])
-        task = with_target_text(sheet.name, task)
-        monolingual = word_vectors(task.sources, choice.vectors, config.seed)
-        vectors = project(monolingual, choice.vectors.pivot, choice.projection, config.seed)
-    tokenizer, tokens = featurise(task.sources, choice, Pretrained(revision, vectors))
+        monolingual = word_vectors(task.sources, chosen.vectors, config.seed)
+        vectors = project(monolingual, chosen.vectors.pivot, chosen.projection, config.seed)
+    tokenizer, tokens = featurise(task.sources, chosen.choice, Pretrained(revision, vectors))
     pretrained, _ = open_encoder(tokenizer).pretrain(
-        tokens, task.sources, config.encoder.wanted_tuning, config.seed
+        tokens, task.sources, chosen.wanted_tuning, config.seed
     )
     encoder = open_encoder(pretrained)
-    source_latents, target_latents = encoder.encode(tokens), encoder.encode_texts(task.target.texts)
-    classifier, _ = train(
-        task.sources, source_latents, task.target, target_latents, config.method, config.seed
+    adapted = train(
+        task.sources,
+        encoder.encode(tokens),
+        task.target,
+        encoder.encode_texts(task.target.texts),
+        tokenizer,
+        config.method,
+        config.seed,
+        (task.handed, encoder.encode_texts(task.handed.texts)) if task.handed else None,
     )
     return Model.assemble(
-        pretrained, classifier.to_checkpoint(), config.method.name, config.columns.text_column
+        pretrained, adapted.to_checkpoint(), config.method.name, config.columns.text_column
     )
 
 

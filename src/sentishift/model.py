@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -13,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sentishift.checkpoint import SETTINGS_FILE, Checkpoint
-from sentishift.classifier import Classifier
+from sentishift.committee import Committee
 from sentishift.data.sheet import Sheet, as_texts
 from sentishift.encoders import open_encoder
 from sentishift.encoders.base import Encoder
@@ -32,7 +33,7 @@ class Model:
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.checkpoint = checkpoint
-        self._classifier = Classifier.from_checkpoint(checkpoint.part("classifier"))
+        self._committee = Committee.from_checkpoint(checkpoint.part("classifier"))
 
     @classmethod
     def assemble(
@@ -43,7 +44,13 @@ class Model:
 
     @property
     def classes_(self) -> NDArray[Any]:
-        return np.array(self._classifier.classes, dtype=object)
+        return np.array(self._committee.classes, dtype=object)
+
+    @property
+    def assessment(self) -> dict[str, Any] | None:
+        """What training found of its target: shares, accuracy, verdict, candidates and sources."""
+        found: dict[str, Any] | None = self.checkpoint.settings["classifier"].get("assessment")
+        return found
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -57,16 +64,45 @@ class Model:
         cells = self._cells(texts)
         probabilities = np.full((len(cells), len(self.classes_)), np.nan)
         if rows := [row for row, cell in enumerate(cells) if cell.strip()]:
-            latents = self.encoder.encode_texts([cells[row] for row in rows])
-            probabilities[rows] = self._classifier.predict_proba(latents)
+            kept = [cells[row] for row in rows]
+            probabilities[rows] = self._committee.predict_proba(
+                self.encoder.encode_texts(kept), kept
+            )
         return probabilities
 
     def predict_frame(self, texts: Texts) -> pd.DataFrame:
         """The columns `prediction` and `p_<class>`, under the input's index if it has one."""
-        scores = scores_frame(self.predict_proba(texts), self._classifier.classes)
+        scores = scores_frame(self.predict_proba(texts), self._committee.classes)
         if isinstance(texts, pd.Series | pd.DataFrame):
             scores.index = texts.index
         return scores
+
+    def shares(self, texts: Texts, by: Iterable[Any] | None = None) -> dict[str, Any]:
+        """Estimates the class shares of these texts afresh, and of each group that `by` names."""
+        # Here, since predicting needs neither the optimiser nor the language models.
+        from sentishift.trust.gauge import Gauge
+        from sentishift.trust.later_files import shares_of
+
+        if not self.assessment:
+            raise SentishiftError(
+                "This model was stored without a gauge of shares. Train it again."
+            )
+        cells = self._cells(texts)
+        names = None if by is None else as_texts(pd.Series(list(by), dtype=object))
+        if names is not None and len(names) != len(cells):
+            raise SentishiftError(f"`by` has {len(names)} values. Give one for each of the texts.")
+        has_text = [bool(cell.strip()) for cell in cells]
+        if not (kept := list(compress(cells, has_text))):
+            raise SentishiftError("No row has text, so there are no shares. Check the text column.")
+        gauge = Gauge.from_checkpoint(self.checkpoint.part("classifier").part("gauge"))
+        return shares_of(
+            gauge,
+            gauge.scores(self.encoder.encode_texts(kept)),
+            kept,
+            None if names is None else list(compress(names, has_text)),
+            self.assessment["languages"]["sources"],
+            self.checkpoint.settings["encoder"].get("multilingual", False),
+        )
 
     def texts_of(self, sheet: Sheet, text_column: str | None = None) -> list[str]:
         """Prefers `text_column`, then the column that was named in training, then usual names."""

@@ -10,7 +10,7 @@ import mlflow.pyfunc
 
 from sentishift.model import Model
 
-MODEL_FOLDER = "model"
+MODEL_FOLDER, CARD_FILE = "model", "MODEL_CARD.md"
 PACKAGE = Path(__file__).parent
 NOT_SHIPPED = ("__pycache__", "project", "cli", "benchmark")
 REQUIREMENTS = [
@@ -34,7 +34,7 @@ def package_digest(model: Model) -> str:
     return digest.hexdigest()
 
 
-def save_pyfunc(model: Model, scratch: Path) -> Path:
+def save_pyfunc(model: Model, card: str, scratch: Path) -> Path:
     model.save(scratch / MODEL_FOLDER)
     unneeded = shutil.ignore_patterns(*NOT_SHIPPED)
     code = shutil.copytree(PACKAGE, scratch / PACKAGE.name, ignore=unneeded)
@@ -48,6 +48,7 @@ def save_pyfunc(model: Model, scratch: Path) -> Path:
         pip_requirements=_pinned_requirements(model),
         signature=False,
     )
+    (scratch / "pyfunc" / CARD_FILE).write_text(card, encoding="utf-8")
     return scratch / "pyfunc"
 
 

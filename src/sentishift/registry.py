@@ -20,6 +20,7 @@ from sentishift.packaging import MODEL_FOLDER, package_digest, save_pyfunc
 
 CHAMPION = "champion"
 DIGEST_TAG = "sentishift.package_sha256"
+MAX_DESCRIPTION_LENGTH = 5000
 
 
 @contextmanager
@@ -60,29 +61,33 @@ def load_registered(uri: str) -> Model:
         return Model.read(Path(folder), name=uri)
 
 
-def register(client: MlflowClient, name: str, model: Model, run_id: str) -> tuple[str, bool]:
+def register(
+    client: MlflowClient, name: str, model: Model, card: str, run_id: str
+) -> tuple[str, bool]:
     """The version that holds `model`, and whether this call had to create it."""
     digest = package_digest(model)
     same = client.search_model_versions(f"name = '{name}' and tags.`{DIGEST_TAG}` = '{digest}'")
     if same:
         if not client.list_artifacts(str(same[0].run_id), f"model/artifacts/{MODEL_FOLDER}"):
-            _upload(client, model, str(same[0].run_id))
+            _upload(client, model, card, str(same[0].run_id))
         return str(same[0].version), False
     # The files go first, so that no version ever points at half a model.
-    _upload(client, model, run_id)
+    _upload(client, model, card, run_id)
     try:
         client.create_registered_model(name)
     except MlflowException as error:
         if error.error_code != "RESOURCE_ALREADY_EXISTS":
             raise
     source = f"{client.get_run(run_id).info.artifact_uri}/model"
-    version = client.create_model_version(name, source, run_id, tags={DIGEST_TAG: digest})
+    version = client.create_model_version(
+        name, source, run_id, tags={DIGEST_TAG: digest}, description=card[:MAX_DESCRIPTION_LENGTH]
+    )
     return str(version.version), True
 
 
-def _upload(client: MlflowClient, model: Model, run_id: str) -> None:
+def _upload(client: MlflowClient, model: Model, card: str, run_id: str) -> None:
     with TemporaryDirectory() as scratch:
-        client.log_artifacts(run_id, str(save_pyfunc(model, Path(scratch))), "model")
+        client.log_artifacts(run_id, str(save_pyfunc(model, card, Path(scratch))), "model")
 
 
 def ensure_champion(client: MlflowClient, name: str, version: str) -> str:

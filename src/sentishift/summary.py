@@ -1,4 +1,4 @@
-"""The closing table of a run: what was made, and what to type next."""
+"""Results as tables in a terminal."""
 
 import shlex
 from collections.abc import Iterator
@@ -9,59 +9,111 @@ from rich.console import Console
 from rich.table import Table
 
 from sentishift.environment import tracking_uri, without_credentials
+from sentishift.report.wording import NO_NEUTRAL, has_no_neutral, with_interval
+
+CONTROLS = dict.fromkeys([*range(10), *range(11, 32), *range(127, 160)], " ")
 
 
-def plain_console(stderr: bool) -> Console:
-    """Prints users' names and labels as they are, not as markup."""
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+def _print(header: list[str], rows: list[list[str]], notes: list[str], stderr: bool) -> None:
+    """Users' names and labels come out as they are, not as markup or escape codes."""
+    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    table = Table(*header, box=box.SIMPLE_HEAD, pad_edge=False)
+    for column in table.columns:
+        column.overflow = "fold"
+    for row in rows:
+        table.add_row(*(cell.translate(CONTROLS) for cell in row))
+    console.print(table)
+    console.print("\n".join(notes).translate(CONTROLS), soft_wrap=True)
 
 
 def print_summary(targets: dict[str, dict[str, Any]]) -> None:
-    table = Table("Target", "Predicted shares", "Accuracy", "Model", box=box.SIMPLE_HEAD)
-    for column in table.columns:
-        column.overflow = "fold"
-    for name, target in targets.items():
-        shares = "\n".join(f"{share:6.1%} {key}" for key, share in target["class_shares"].items())
-        table.add_row(f"{name}\n{target['method']}", shares, _accuracy(target), _model(target))
-    console = plain_console(stderr=True)
-    console.print(table)
-    notes = [note for name, target in targets.items() for note in _notes(name, target)]
-    model = shlex.quote(next(iter(targets.values()))["model_uri"])
-    store = without_credentials(tracking_uri())
+    """The close of a run: what was made, and what to type next."""
+    rows = [[name, _shares(target), _accuracy(target)] for name, target in targets.items()]
+    notes = [f"{name}: {note}" for name, target in targets.items() for note in _notes(target)]
+    first, store = next(iter(targets.values())), without_credentials(tracking_uri())
     is_served = store.startswith("http")
     browse = (
         f"Browse {store}" if is_served else f"mlflow ui --backend-store-uri {shlex.quote(store)}"
     )
-    next_steps = [f"  sentishift predict {model} FILE -o scored.csv", f"  {browse}"]
-    console.print("\n".join([*notes, "", "Next:", *next_steps]), soft_wrap=True)
+    predict = f"sentishift predict {shlex.quote(first['model_uri'])} FILE -o scored.csv"
+    notes += ["", f"Report: {first['report']}", "Next:", f"  {predict}", f"  {browse}"]
+    _print(["Target", "Class shares (90% interval)", "Accuracy"], rows, notes, stderr=True)
+
+
+def print_shares(result: dict[str, Any], by: str | None) -> None:
+    parts = [*result.get("groups", {}).items(), ("all rows", result)]
+    rows = [
+        [name or "(empty)", f"{part['rows']:,}", _shares(part), part["verdict"]["level"]]
+        for name, part in parts
+    ]
+    notes = [_verdict(result), *([NO_NEUTRAL] if has_no_neutral(result["class_shares"]) else [])]
+    _print([by or "", "Rows", "Class shares (90% interval)", "Verdict"], rows, notes, stderr=False)
+
+
+def print_backtest(result: dict[str, Any], stderr: bool) -> None:
+    rows = [
+        [
+            name,
+            f"{each['accuracy']:.1%}",
+            f"{100 * each['gain']:+.1f}",
+            with_interval(each["estimated_accuracy"], each["estimated_accuracy_interval"]),
+            f"{100 * each['accuracy_error']:.1f}{'' if each['accuracy_is_covered'] else ' *'}",
+            f"{100 * each['share_error']:.1f}{'' if each['shares_are_covered'] else ' *'}",
+        ]
+        for name, each in result["targets"].items()
+    ]
+    errors = (f"{100 * result[f'mean_{kind}_error']:.1f}" for kind in ("accuracy", "share"))
+    gain = f"{100 * result['mean_gain']:+.1f}"
+    rows.append(["mean", f"{result['mean_accuracy']:.1%}", gain, "", *errors])
+    notes = [
+        "The gain is over source-only. It and the errors are in points.",
+        "* marks a truth outside its 90% interval.",
+    ]
+    header = ["Held out", "Accuracy", "Gain", "Estimated", "Its error", "Shares' error"]
+    _print(header, rows, notes, stderr)
+
+
+def _shares(found: dict[str, Any]) -> str:
+    return "\n".join(
+        f"{with_interval(share, found['class_share_intervals'][name])} {name}"
+        for name, share in found["class_shares"].items()
+    )
 
 
 def _accuracy(target: dict[str, Any]) -> str:
-    scores = {"all": target["scores"]["whole"], "test": target["scores"]["test"]}
-    lines = [f"{each['accuracy']:.1%} {rows}" for rows, each in scores.items() if each["rows"]]
-    return "\n".join(lines) or "no labels"
+    estimate = with_interval(target["estimated_accuracy"], target["estimated_accuracy_interval"])
+    scores = {"on its labels": target["scores"]["whole"], "on its test": target["scores"]["test"]}
+    measured = [f"{each['accuracy']:.1%} {rows}" for rows, each in scores.items() if each["rows"]]
+    return "\n".join([f"{estimate} estimated", *measured])
 
 
-def _model(target: dict[str, Any]) -> str:
-    age = "new" if target["is_new_version"] else "unchanged"
-    return f"{target['model_uri']}\n{age}, {'' if target['is_champion'] else 'not '}champion"
+def _verdict(found: dict[str, Any]) -> str:
+    return " ".join([f"{found['verdict']['headline']}.", *found["verdict"]["reasons"]])
 
 
-def _notes(name: str, target: dict[str, Any]) -> Iterator[str]:
+def _notes(target: dict[str, Any]) -> Iterator[str]:
     data, scores = target["data"], target["scores"]["whole"]
+    yield _verdict(target)
+    age = "new" if target["is_new_version"] else "unchanged"
+    rank = "champion" if target["is_champion"] else "not champion"
+    yield f"{target['model_uri']} ({age}, {rank}) uses {target['chosen']}."
     yield (
-        f"{name}: {data['target_rows']:,} rows. Trained on {data['source_rows']:,} source rows; "
+        f"{data['target_rows']:,} rows. Learnt from {data['source_rows']:,} source rows; "
         f"dropped {data['source_rows_overlapping']:,} that also stand in the target."
     )
+    if data["source_rows_over_budget"]:
+        yield f"left out {data['source_rows_over_budget']:,} source rows past encoder.source_rows."
+    if data["target_labels_handed_over"]:
+        yield f"also learnt from {data['target_labels_handed_over']:,} of its own labelled rows."
     if data["source_rows_skipped"] or data["target_rows_skipped"]:
         yield (
-            f"{name}: skipped {data['source_rows_skipped']:,} source rows without text or label, "
+            f"skipped {data['source_rows_skipped']:,} source rows without text or label, "
             f"and {data['target_rows_skipped']:,} target rows without text."
         )
     if scores["unknown_labels"]:
-        yield f"{name}: {unknown_labels_note(scores)}"
+        yield unknown_labels_note(scores)
     if target["folder"]:
-        yield f"{name}: model written to {target['folder']}"
+        yield f"model written to {target['folder']}"
 
 
 def unknown_labels_note(scores: dict[str, Any]) -> str:

@@ -20,7 +20,7 @@ def lay_out(
     Annotated[dict[str, Any], "facts"],
 ]:
     """Reads the public files, and makes the tasks."""
-    layouts = planning.lay_out(table.data, targets, table.encoder, table.drop_overlap)
+    layouts = planning.lay_out(table.data, targets, table, table.drop_overlap)
     plans = {name: plan for each in layouts for name, plan in each.plans.items()}
     tasks = {name: task for each in layouts for name, task in each.tasks.items()}
     return (

@@ -5,11 +5,13 @@ from zenml import step
 
 from materializers.checkpoints import Checkpoints
 from materializers.parquet import Tables
-from sentishift.benchmark.study import with_inputs
+from sentishift.benchmark.study import texts_of, with_inputs
 from sentishift.benchmark.suite import Setup
 from sentishift.benchmark.text_cnn import word_numbers
 from sentishift.benchmark.trial import run_trial
+from sentishift.config import MethodConfig
 from sentishift.data.records import labels_from_table, latents_to_table
+from sentishift.stages.train import train
 
 
 @step
@@ -17,9 +19,7 @@ def number_words(corpus: Tables, other_texts: Tables) -> Annotated[Tables, "word
     """What TextCNN takes in place of latents."""
     numbers = Tables()
     for group in corpus:
-        parts = [tables[group]["text"] for tables in (corpus, other_texts) if group in tables]
-        texts = [text for part in parts for text in part.to_pylist()]
-        numbers[group] = latents_to_table(word_numbers(texts))
+        numbers[group] = latents_to_table(word_numbers(texts_of(group, [corpus, other_texts])))
     return numbers
 
 
@@ -37,4 +37,24 @@ def trial(
         labels = labels_from_table(target_labels[name]) if target_labels else None
         columns, curves[name] = run_trial(plan, rows, setup, seed, labels)
         predictions[name] = pa.table(columns)
+    return predictions, curves
+
+
+@step
+def auto_trial(
+    plans: Checkpoints,
+    inputs: list[Tables],
+    texts: list[Tables],
+    tokenizers: Checkpoints,
+    method: MethodConfig,
+    seed: int,
+) -> tuple[Annotated[Tables, "predictions"], Annotated[dict[str, Any], "method_curves"]]:
+    """`mda_pipeline`'s own train stage, on every task."""
+    predictions, curves = Tables(), {}
+    for name, plan, rows in with_inputs(plans, inputs):
+        sources, target = plan.records(texts_of(plan.group, texts))
+        ours, theirs = rows[plan.source_rows], rows[plan.target_rows]
+        adapted = train(sources, ours, target, theirs, tokenizers[plan.group], method, seed)
+        logits = adapted.committee.logits(theirs, target.texts)
+        predictions[name], curves[name] = pa.table({"model": logits.argmax(axis=1)}), adapted.curves
     return predictions, curves

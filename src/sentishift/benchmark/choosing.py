@@ -6,9 +6,9 @@ from typing import Any
 from sentishift.benchmark.suite import Setup, Suite, Table
 from sentishift.config import parse
 from sentishift.errors import SentishiftError
+from sentishift.methods import BASELINE
 
 ALL_TABLES = "all"
-BASELINE = "source-only"
 
 
 def choose_tables(suite: Suite, names: Sequence[str]) -> list[Table]:
@@ -28,6 +28,7 @@ def narrowed(
     method: str | None,
     encoder: dict[str, Any],
     seeds: Sequence[int],
+    preset: str | None = None,
 ) -> Table:
     values = table.model_dump(exclude_unset=True)
     if targets:
@@ -40,16 +41,23 @@ def narrowed(
         raise SentishiftError("This suite trains no classifier. Leave out --method and --encoder.")
     if method:
         values |= _one_method(table, method)
+    if preset or (encoder and table.multilingual_encoder):
+        # What the table's own preset filled in gives way.
+        values.pop("multilingual_encoder", None)
+        values |= {"preset": preset or table.preset, "encoder": {}}
+        if table.encoder.name == "features":
+            values["encoder"] = {"name": "features"}
     if encoder:
         own = values.get("encoder", {})
         # Another encoder keeps only what describes the data.
         kept = own.keys() & {"vectors", "max_tokens"} if "name" in encoder else own.keys()
         values["encoder"] = {key: own[key] for key in kept} | encoder
     changed = parse(Table, values, origin="sentishift benchmark")
-    if encoder:
+    if encoder or preset:
         state = "tuned" if changed.encoder.wanted_tuning else "not tuned"
+        encoders = " or ".join(each.name for each in changed.encoders.values())
         overlap = "dropped" if table.drop_overlap else "kept"
-        title = f"{table.data}, with {changed.encoder.name} ({state}) and overlap {overlap}"
+        title = f"{table.data}, with {encoders} ({state}) and overlap {overlap}"
         return changed.model_copy(update={"title": f"{title}; the paper's encoder is its own"})
     return changed
 

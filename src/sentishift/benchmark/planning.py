@@ -6,10 +6,11 @@ import numpy as np
 
 from sentishift.benchmark.study import Plan
 from sentishift.benchmark.tasks import Tasks
-from sentishift.config import EncoderConfig, FitConfig
+from sentishift.config import Encoding, FitConfig
 from sentishift.data.ingest import Task, make_tasks
 from sentishift.data.records import Sources, Target
 from sentishift.encoders import SPARSE_ENCODERS
+from sentishift.stages.ingest import suited
 
 SHARED = "shared"
 
@@ -27,16 +28,16 @@ class Layout:
     tasks: dict[str, Task]
 
 
-def lay_out(
-    data: str, targets: list[str], encoder: EncoderConfig, drop_overlap: bool
-) -> list[Layout]:
+def lay_out(data: str, targets: list[str], encoding: Encoding, drop_overlap: bool) -> list[Layout]:
     """Frozen transformers and word vectors are shared, as they cost too much to repeat."""
+    encoder = encoding.encoder
     catalogue, columns = Tasks(), FitConfig(encoder=encoder).columns
     tasks: dict[str, Task] = {}
     domain_of_text: dict[str, str] = {}
     for name in targets:
         sources, sheets = catalogue.of(data, name)
-        task = tasks[name] = make_tasks(sources, {name: sheets}, columns, drop_overlap)[name]
+        made = make_tasks(sources, {name: sheets}, columns, drop_overlap)[name]
+        task = tasks[name] = suited(made, encoding)
         domain_of_text |= dict.fromkeys(task.target.seen_texts, sheets.adaptation.name)
         domain_of_text |= zip(task.sources.texts, task.sources.domains, strict=True)
     if encoder.wanted_tuning or encoder.name in SPARSE_ENCODERS:
@@ -44,7 +45,8 @@ def lay_out(
     # One task's target is another's source, so a shared encoder gets no labels at all.
     texts = sorted(domain_of_text)
     withheld = np.zeros(len(texts), dtype=np.int64)
-    corpus = Sources(texts, withheld, [domain_of_text[text] for text in texts], ["withheld"])
+    domains, variant = [domain_of_text[text] for text in texts], task.sources.variant
+    corpus = Sources(texts, withheld, domains, ["withheld"], variant=variant)
     return [_layout(SHARED, corpus, tasks)]
 
 

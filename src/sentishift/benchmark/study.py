@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sentishift.checkpoint import Checkpoint
-from sentishift.data.records import Latents, latents_from_table
+from sentishift.data.records import Latents, Sources, Target, latents_from_table
 from sentishift.methods.contract import Labelled, Unlabelled
 
 
@@ -36,6 +36,14 @@ class Plan:
 
     def target(self, latents: Latents) -> Unlabelled:
         return Unlabelled(latents[self.target_rows[~self.held_out]])
+
+    def records(self, texts: list[str]) -> tuple[Sources, Target]:
+        """As `mda_pipeline` would have them. `texts` are those of the group's rows."""
+        ours, theirs = (
+            [texts[row] for row in rows] for rows in (self.source_rows, self.target_rows)
+        )
+        sources = Sources(ours, self.labels, self.domains.tolist(), self.classes)
+        return sources, Target(theirs, self.held_out, self.group)
 
     def to_checkpoint(self) -> Checkpoint:
         names, numbers = np.unique(self.domains, return_inverse=True)
@@ -63,3 +71,9 @@ def with_inputs(
     for name, checkpoint in plans.items():
         plan = Plan.from_checkpoint(checkpoint)
         yield name, plan, stacked(plan.group)
+
+
+def texts_of(group: str, parts: Sequence[Mapping[str, pa.Table]]) -> list[str]:
+    return [
+        text for tables in parts if group in tables for text in tables[group]["text"].to_pylist()
+    ]

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
 
 from sentishift.config import (
-    EncoderConfig,
+    Encoding,
     FitConfig,
     MethodConfig,
     Name,
@@ -13,14 +13,20 @@ from sentishift.config import (
     Section,
     Seed,
 )
+from sentishift.methods import BASELINE
 
 
 class Setup(Section):
     """All that decides a row's predictions, apart from the latents and the seed."""
 
-    method: MethodConfig = MethodConfig()
+    method: MethodConfig = MethodConfig(name=BASELINE)
     setting: Literal["combined", "single-best", "true-shares", "oracle"] = "combined"
     network: Literal["head", "text-cnn"] = "head"
+
+    @field_validator("method", mode="before")
+    @classmethod
+    def _plain_unless_named(cls, method: object) -> object:
+        return {"name": BASELINE} | method if isinstance(method, dict) else method
 
     @property
     def trains_on_target_labels(self) -> bool:
@@ -43,13 +49,14 @@ class Row(Setup):
         return Setup(method=self.method, setting=self.setting, network=self.network)
 
 
-class Table(Section):
+class Table(Encoding):
     name: Name
     title: str
-    data: Literal["reviews5", "amazon", "webis", "label-shift", "three-classes", "word-vectors"]
+    data: Literal[
+        "reviews5", "blitzer-raw", "amazon", "webis", "label-shift", "three-classes", "word-vectors"
+    ]
     targets: Annotated[list[str], Field(min_length=1)]
     drop_overlap: bool = True
-    encoder: EncoderConfig = EncoderConfig()
     seeds: Annotated[list[Seed], Field(min_length=1)] = [0, 1, 2]
     rows: Annotated[list[Row], Field(min_length=1)]
     headline: str
@@ -71,7 +78,10 @@ class Table(Section):
 
     def with_schedules(self) -> Self:
         """Each method's schedule as it will run, which depends on whether the encoder is tuned."""
-        methods = (FitConfig(encoder=self.encoder, method=row.method).method for row in self.rows)
+        methods = (
+            FitConfig(preset=self.preset, encoder=self.encoder, method=row.method).method
+            for row in self.rows
+        )
         rows = [row.model_copy(update={"method": next(methods)}) for row in self.rows]
         return self.model_copy(update={"rows": rows})
 

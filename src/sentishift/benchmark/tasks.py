@@ -31,6 +31,7 @@ class Tasks:
     def of(self, data: str, target: str) -> Inputs:
         makers = {
             "reviews5": self._reviews5,
+            "blitzer-raw": self._blitzer_raw,
             "amazon": self._amazon,
             "webis": self._webis,
             "label-shift": self._label_shift,
@@ -46,6 +47,16 @@ class Tasks:
             self._read(f"reviews5:{each}/train") for each in REVIEWS5_STEMS if each != target
         ]
         return sources, self._both_parts(f"reviews5:{target}")
+
+    def _blitzer_raw(self, target: str) -> Inputs:
+        """The set has no split, so the seen rows are scored."""
+        sources = [self._raw(each) for each in PRODUCTS if each != target]
+        return sources, TargetSheets(self._raw(target))
+
+    def _raw(self, product: str) -> Sheet:
+        parts = [self._read(f"blitzer:{product}/{part}") for part in ("negative", "positive")]
+        frame = pd.concat([part.frame for part in parts], ignore_index=True)
+        return Sheet(product, f"blitzer:{product}", frame)
 
     def _amazon(self, target: str) -> Inputs:
         """The paper's training sizes are those of both files together."""
@@ -86,8 +97,7 @@ class Tasks:
         return [_first(source, STAR_SOURCE_ROWS)], TargetSheets(_first(pool, STAR_TARGET_ROWS))
 
     def _starred(self, product: str) -> Sheet:
-        parts = [self._read(f"blitzer:{product}/{part}") for part in ("negative", "positive")]
-        sheet = _shuffled(parts)
+        sheet = _shuffled([self._raw(product)])
         return replace(
             sheet, frame=sheet.frame.assign(label=sheet.frame["stars"].map(STAR_CLASSES))
         )

@@ -13,8 +13,8 @@ from sentishift.encoders.sequences import shorten
 from sentishift.encoders.words.splitting import words_of
 from sentishift.hardware import limit_kernel_caches, seeded
 from sentishift.methods.contract import Problem
+from sentishift.methods.loop import start
 from sentishift.methods.networks import FEATURES
-from sentishift.stages.train import start
 
 WORDS = 20_000
 MAX_TOKENS = 128

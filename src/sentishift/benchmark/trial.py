@@ -14,7 +14,7 @@ from sentishift.config import MethodConfig
 from sentishift.curves import Curves
 from sentishift.data.records import Latents
 from sentishift.methods.contract import Labelled, Problem
-from sentishift.stages.train import start
+from sentishift.methods.loop import start
 
 Predictions = dict[str, NDArray[Any]]
 

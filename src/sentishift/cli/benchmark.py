@@ -28,6 +28,7 @@ def benchmark(
     names: tuple[str, ...],
     targets: tuple[str, ...],
     method: str | None,
+    preset: str | None,
     encoder: str | None,
     no_tune: bool,
     no_cache: bool,
@@ -36,7 +37,7 @@ def benchmark(
     out: Path | None,
     as_json: bool,
 ) -> None:
-    """Reproduce a table of the papers, and print it beside theirs.
+    """Measure the default on a public set, or reproduce a table of the papers beside theirs.
 
     Finished steps are cached, so an interrupted benchmark resumes. MLflow gets every row and
     figure, in the experiment `benchmarks`.
@@ -51,7 +52,8 @@ def benchmark(
     whole = parse(Suite, read_yaml(path), origin=str(path), folder=path.parent)
     changes = options.encoder_settings(encoder, no_tune)
     tables = [
-        narrowed(each, targets, method, changes, seeds) for each in choose_tables(whole, names)
+        narrowed(each, targets, method, changes, seeds, preset)
+        for each in choose_tables(whole, names)
     ]
     results = {}
     for table in tables:

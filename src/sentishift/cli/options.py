@@ -6,10 +6,13 @@ from typing import Any, TypeVar
 
 import click
 
-from sentishift.methods import METHODS
+from sentishift.methods import AUTO, METHODS
+from sentishift.presets import PRESETS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+sources_option = click.option("--source", "sources", multiple=True, required=True, metavar="FILE",
+                              help="Labelled reviews. Repeat for each source.")  # fmt: skip
 text_column_option = click.option("--text-column", help="Column of the reviews' text.")
 label_column_option = click.option("--label-column", help="Column of the labels.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
@@ -20,13 +23,27 @@ def model_options(command: Command) -> Command:
         click.option("--no-cache", is_flag=True, help="Run every step anew."),
         click.option("--no-tune", is_flag=True, help="Keep a pretrained encoder frozen."),
         click.option("--encoder", help=ENCODER_HELP),
+        click.option("--preset", type=click.Choice(list(PRESETS)), help="Time against accuracy."),
+    ):
+        command = option(command)
+    return command
+
+
+def training_options(command: Command) -> Command:
+    for option in (
+        click.option("--domain-column", help="Column that splits a file into several domains."),
+        label_column_option,
+        text_column_option,
+        click.option("--seed", type=int, help="Seed of all randomness.  [default: 0]"),
+        model_options,
+        click.option("--method", help=f"{METHOD_HELP}  [default: {AUTO}]"),
     ):
         command = option(command)
     return command
 
 
 ENCODER_HELP = "tfidf, features, word-vectors, bilstm, or a Hugging Face name or folder."
-METHOD_HELP = f"One of {', '.join(METHODS)}."
+METHOD_HELP = f"One of {', '.join([AUTO, *METHODS])}."
 
 
 def given(**settings: Any) -> dict[str, Any]:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from sentishift.benchmark.suite import Table
-    from sentishift.config import RunConfig
+    from sentishift.config import RunConfig, SourcedConfig
 
 
 class FinishedRun:
@@ -34,22 +34,29 @@ class FinishedRun:
         }
 
 
+def run_backtest(config: SourcedConfig, domains: list[str], use_cache: bool) -> dict[str, Any]:
+    with _stdout_to_stderr():
+        pipeline = _pipelines("backtest").backtest_pipeline.with_options(enable_cache=use_cache)
+        result: dict[str, Any] = pipeline(config, domains).steps["compare"].output.load()
+    return result
+
+
 def suite_file(name: str) -> Path:
-    folder: Path = _benchmark_module().SUITES_FOLDER
+    folder: Path = _pipelines("benchmark").SUITES_FOLDER
     return folder / f"{name}.yaml"
 
 
 def run_table(table: Table, use_cache: bool) -> tuple[list[dict[str, Any]], dict[str, bytes]]:
     """Its rows' results, and its figures by file name."""
     with _stdout_to_stderr():
-        run = _benchmark_module().benchmark_pipeline.with_options(enable_cache=use_cache)(table)
+        run = _pipelines("benchmark").benchmark_pipeline.with_options(enable_cache=use_cache)(table)
         results, figures = (run.steps[name].output.load() for name in ("score", "report"))
     return results, {name: figure["png"][0].as_py() for name, figure in figures.items()}
 
 
-def _benchmark_module() -> Any:
+def _pipelines(name: str) -> Any:
     import_module("mda_pipeline")  # Puts the project's folders on the path.
-    return import_module("pipelines.benchmark")
+    return import_module(f"pipelines.{name}")
 
 
 @contextmanager

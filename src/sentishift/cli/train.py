@@ -15,17 +15,13 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option("--source", "sources", multiple=True, required=True, metavar="FILE",
-              help="Labelled reviews. Repeat for each source.")  # fmt: skip
+@options.sources_option
 @click.option("--target", "targets", multiple=True, required=True, metavar="FILE",
               help="Reviews of the new domain. Repeat for each target.")  # fmt: skip
 @click.option("--name", help="Models are registered as NAME-<target>.  [default: reviews]")
-@click.option("--method", help=options.METHOD_HELP)
-@options.model_options
-@click.option("--seed", type=int, help="Seed of all randomness.  [default: 0]")
-@options.text_column_option
-@options.label_column_option
-@click.option("--domain-column", help="Column that splits a file into several domains.")
+@click.option("--target-labels", multiple=True, metavar="FILE",
+              help="Labelled rows of the targets to learn from; see suggest-labels.")  # fmt: skip
+@options.training_options
 @click.option("--out", metavar="DIR", help="Also write each model to DIR/<target>/.")
 @options.json_option
 def train(
@@ -49,6 +45,7 @@ def _write_scored_targets(run: FinishedRun, config: RunConfig) -> dict[str, Path
     from sentishift.data.writing import with_scores, write_file
 
     inputs = [Path(file.path) for file in [*config.sources, *config.targets]]
+    inputs += map(Path, config.target_labels)
     predictions, paths = run.predictions(), {}
     for name, target in read_targets(config.targets, config.columns).items():
         sheet = target.adaptation

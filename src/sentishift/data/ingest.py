@@ -4,18 +4,18 @@ import hashlib
 import json
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from sentishift.config import Columns, RunConfig, TargetFile
-from sentishift.data.features import FEATURES_COLUMN
+from sentishift.config import Columns, RunConfig, SourceFile, TargetFile
 from sentishift.data.labels import in_order, match_classes, source_classes
-from sentishift.data.overlap import normalise
+from sentishift.data.overlap import comparable
 from sentishift.data.records import Sources, Target
 from sentishift.data.sheet import Sheet, safe_name
 from sentishift.data.text import plain_name
@@ -42,16 +42,42 @@ class Task:
     """For evaluation alone."""
     facts: dict[str, Any]
     """Row counts and hashes, for the record."""
+    handed: Sources | None = None
+    """Rows of the target whose labels the user handed over to be learnt from."""
+
+
+def read_sources(files: Iterable[SourceFile]) -> list[Sheet]:
+    return named_apart([Sheet.read(file.path, file.name) for file in files])
 
 
 def read_inputs(config: RunConfig) -> tuple[list[Sheet], dict[str, TargetSheets]]:
-    sources = named_apart([Sheet.read(file.path, file.name) for file in config.sources])
+    sources = read_sources(config.sources)
     targets = read_targets(config.targets, config.columns)
     sheets = [*sources, *(target.adaptation for target in targets.values())]
     wanted = config.domain_column
     if wanted and not any(sheet.find("domain", wanted) for sheet in sheets):
         raise SentishiftError(f"No file has the column '{wanted}'. Correct the domain column.")
     return sources, targets
+
+
+def domain_names(sources: Sequence[Sheet], columns: Columns) -> list[str]:
+    """Of sources that are to be held out in turn."""
+    names = list(dict.fromkeys(_pool(sources, columns)[0].domains))
+    if len(names) < 2:
+        raise SentishiftError(
+            f"{sources[0].origin}: is the only source, so none is left when it is held out. Give "
+            "--source twice, or split the file with --domain-column."
+        )
+    return names
+
+
+def holding_out(
+    sources: Sequence[Sheet], domain: str, domain_column: str | None
+) -> tuple[list[Sheet], TargetSheets]:
+    parts = [part for sheet in sources for part in sheet.split(domain_column)]
+    own = [part for part in parts if part.name == domain]
+    target = replace(own[0], frame=pd.concat([part.frame for part in own], ignore_index=True))
+    return [part for part in parts if part.name != domain], TargetSheets(target)
 
 
 def named_apart(sheets: list[Sheet]) -> list[Sheet]:
@@ -93,14 +119,12 @@ def read_targets(files: Iterable[TargetFile], columns: Columns) -> dict[str, Tar
 
 def make_tasks(
     source_sheets: Sequence[Sheet],
-    targets: dict[str, TargetSheets],
+    targets: Mapping[str, TargetSheets],
     columns: Columns,
     drop_overlap: bool = True,
 ) -> dict[str, Task]:
     """Overlap is kept only to repeat a published benchmark."""
     everything, skipped_sources = _pool(source_sheets, columns)
-    # Signs, points and colons all matter in a row of features.
-    comparable = list if columns.text_column == FEATURES_COLUMN else normalise
     normalised = comparable(everything.texts)
     groups: dict[bytes, tuple[str, Sources]] = {}
     tasks = {}
@@ -126,12 +150,6 @@ def make_tasks(
         target = Target(texts, np.array(held_out), group)
         tasks[name] = Task(sources, target, match_classes(labels, sources.classes), facts)
     return tasks
-
-
-def with_target_text(name: str, task: Task) -> Task:
-    """For an encoder that learns from the target's text too, and so serves that target alone."""
-    sources = replace(task.sources, unlabelled={name: task.target.seen_texts})
-    return replace(task, sources=sources, target=replace(task.target, group=name))
 
 
 def _pool(sheets: Sequence[Sheet], columns: Columns) -> tuple[Sources, int]:
@@ -216,8 +234,7 @@ def _without_overlap(sources: Sources, keep: list[bool], target_origin: str) -> 
             "also stands in this target, and such rows are dropped. Use sources that differ "
             "from the target."
         )
-    texts, domains = list(compress(sources.texts, keep)), list(compress(sources.domains, keep))
-    return Sources(texts, labels, domains, sources.classes)
+    return sources.take(np.flatnonzero(keep))
 
 
 def _sha256(*columns: Sequence[object]) -> str:

@@ -5,9 +5,17 @@ from collections.abc import Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sentishift.data.features import is_feature_row
+
 TREEBANK_BRACKETS = r"-[lr][rsc]b-"
 # Marks stay, since in many scripts they are the vowels; emoji's variation selectors do not.
 NEITHER_LETTER_NOR_DIGIT = r"[^\pL\pN\pM]+|\x{FE0F}"
+
+
+def comparable(texts: Sequence[str]) -> list[str]:
+    """Signs, points and colons all matter in rows of features, so those stay as they are."""
+    has_features = all(is_feature_row(text) for text in texts if text.strip())
+    return list(texts) if has_features else normalise(texts)
 
 
 def normalise(texts: Sequence[str]) -> list[str]:

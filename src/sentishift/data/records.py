@@ -1,7 +1,7 @@
 """What flows between the stages, and its form as Arrow tables."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any, Self, TypeAlias
 
@@ -14,6 +14,9 @@ Latents: TypeAlias = NDArray[np.float32] | sparse.csr_array
 Tokens: TypeAlias = list[NDArray[np.int32]]
 
 
+USUAL, MULTILINGUAL = "usual", "multilingual"
+
+
 @dataclass(frozen=True, eq=False)
 class Sources:
     """The labelled rows of all source domains. `labels` index into `classes`."""
@@ -24,6 +27,14 @@ class Sources:
     classes: list[str]
     unlabelled: dict[str, list[str]] = field(default_factory=dict)
     """The target's text under its name, for an encoder that learns from that too."""
+    variant: str = USUAL
+    """Which of the configured encoders suits their languages, and their targets'."""
+
+    def take(self, rows: NDArray[np.int64]) -> Self:
+        texts, domains = (
+            [each[row] for row in rows.tolist()] for each in (self.texts, self.domains)
+        )
+        return replace(self, texts=texts, labels=self.labels[rows], domains=domains)
 
     def to_table(self) -> pa.Table:
         """The unlabelled rows come last, with null labels."""
@@ -34,7 +45,9 @@ class Sources:
             "label": pa.concat_arrays([labels, pa.nulls(len(others), labels.type)]),
             "domain": self.domains + [domain for _, domain in others],
         }
-        return pa.table(columns, metadata={"classes": json.dumps(self.classes)})
+        return pa.table(
+            columns, metadata={"classes": json.dumps(self.classes), "variant": self.variant}
+        )
 
     @classmethod
     def from_table(cls, table: pa.Table) -> Self:
@@ -45,7 +58,10 @@ class Sources:
         unlabelled: dict[str, list[str]] = {}
         for text, domain in zip(texts[count:], domains[count:], strict=True):
             unlabelled.setdefault(domain, []).append(text)
-        return cls(texts[:count], np.array(labels, np.int64), domains[:count], classes, unlabelled)
+        variant = table.schema.metadata.get(b"variant", USUAL.encode()).decode()
+        return cls(
+            texts[:count], np.array(labels, np.int64), domains[:count], classes, unlabelled, variant
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -57,9 +57,10 @@ class Sheet:
         candidates = self.frame.columns[found] if found else self.frame.columns
         listed = ", ".join(repr(str(name)[:40]) for name in candidates[:20])
         which = f"column '{wanted}'" if wanted else f"{role} column"
+        flag = "--by" if role == "by" else f"--{role}-column ({role}_column)"
         raise SentishiftError(
             f"{self.origin}: {'more than one' if found else 'no'} {which} among {listed}. "
-            f"Put the header first, or name the column with --{role}-column ({role}_column)."
+            f"Put the header first, or name the column with {flag}."
         )
 
     def split(self, domain_column: str | None) -> list["Sheet"]:

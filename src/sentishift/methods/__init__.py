@@ -1,5 +1,6 @@
 """The methods, imported by name so that one is loaded, and cached, without the others."""
 
+AUTO, BASELINE = "auto", "source-only"
 METHODS = {
     "source-only": "sentishift.methods.source_only:SourceOnly",
     "c-cyclegan": "sentishift.methods.c_cyclegan:CCycleGAN",

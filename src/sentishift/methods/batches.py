@@ -44,11 +44,17 @@ class Scaling:
         floor = max(SCALE_FLOOR * float(spread.mean()), 1e-6)
         return cls(latents.mean(axis=0), np.maximum(spread, floor))
 
-    def __call__(self, latents: Latents, device: torch.device) -> Rows:
+    def applied(self, latents: Latents) -> Latents:
         if isinstance(latents, np.ndarray):
-            return torch.from_numpy((latents - self.centre) / self.scale).to(device)
+            return (latents - self.centre) / self.scale
         scaled = latents.copy()
         scaled.data /= self.scale[scaled.indices]
+        return scaled
+
+    def __call__(self, latents: Latents, device: torch.device) -> Rows:
+        scaled = self.applied(latents)
+        if isinstance(scaled, np.ndarray):
+            return torch.from_numpy(scaled).to(device)
         return scaled if device.type == "cpu" else dense(scaled).to(device)
 
 

@@ -19,7 +19,10 @@ class Labelled:
     labels: NDArray[np.int64]
     classes: list[str]
     domains: NDArray[np.int64]
-    """Numbered from zero. Only MDAN and MoE read them."""
+    """Numbered from zero."""
+
+    def take(self, rows: NDArray[np.bool_] | NDArray[np.int64]) -> Labelled:
+        return Labelled(self.latents[rows], self.labels[rows], self.classes, self.domains[rows])
 
     @property
     def class_shares(self) -> NDArray[np.float64]:

@@ -6,6 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Self
 
 import torch
@@ -14,6 +15,7 @@ from torch import Tensor, nn
 from sentishift.curves import CurveRecorder, Curves
 from sentishift.errors import SentishiftError
 from sentishift.hardware import best_device, seeded
+from sentishift.methods import METHODS
 from sentishift.methods.batches import Batch, Scaling, batches
 from sentishift.methods.contract import Problem
 from sentishift.methods.networks import Head
@@ -81,6 +83,11 @@ class Learner(nn.Module, ABC):
 
     def curves(self) -> Curves:
         return self._recorder.curves()
+
+
+def start(problem: Problem) -> Learner:
+    method: type[Learner] = resolve_name(METHODS[problem.config.name])
+    return method.start(problem)
 
 
 def _optimiser(player: Player, config: MethodConfig) -> torch.optim.Optimizer:

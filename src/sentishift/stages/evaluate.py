@@ -3,24 +3,46 @@ from typing import Any
 
 import pandas as pd
 
-from sentishift.classifier import Classifier
+from sentishift.committee import Committee
 from sentishift.data.records import Latents, Target
-from sentishift.metrics import class_shares, score
+from sentishift.metrics import class_shares, confusion, reliability, score
 from sentishift.scores import scores_frame
+
+EXAMPLES, EXAMPLE_CHARACTERS = 3, 300
 
 
 def evaluate(
-    classifier: Classifier, target: Target, latents: Latents, labels: list[str | None]
+    committee: Committee, target: Target, latents: Latents, labels: list[str | None]
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The target's scored rows; its predicted shares, and accuracy where it has labels."""
-    classes = classifier.classes
-    scores = scores_frame(classifier.predict_proba(latents), classes)
+    classes, probabilities = committee.classes, committee.predict_proba(latents, target.texts)
+    scores = scores_frame(probabilities, classes)
     predicted = scores["prediction"].tolist()
     test_labels = list(compress(labels, target.held_out))
+    scores.insert(0, "text", target.texts)
     metrics = {
-        "class_shares": class_shares(predicted, classes),
+        "predicted_shares": class_shares(predicted, classes),
         "whole": score(labels, predicted, classes),
         "test": score(test_labels, list(compress(predicted, target.held_out)), classes),
+        "confusion": confusion(labels, predicted, classes),
+        "reliability": reliability(labels, probabilities, classes),
+        "examples": _examples(scores.assign(confidence=probabilities.max(axis=1))),
     }
-    scores.insert(0, "text", target.texts)
     return scores, metrics
+
+
+def _examples(scores: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
+    ranked = scores.drop_duplicates("text").sort_values("confidence", kind="stable")
+    ranked = ranked[["text", "prediction", "confidence"]]
+    surest = ranked[::-1].groupby("prediction").head(EXAMPLES).sort_values("prediction")
+    return {
+        kind: [
+            row
+            | {
+                "text": row["text"][:EXAMPLE_CHARACTERS],
+                "is_cut": len(row["text"]) > EXAMPLE_CHARACTERS,
+            }
+            for row in rows.to_dict("records")
+        ]
+        for kind, rows in {"surest": surest, "least sure": ranked.head(EXAMPLES)}.items()
+    }

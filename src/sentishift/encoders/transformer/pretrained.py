@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 E5_FAMILY = re.compile(r"(^|[-_])e5[-_](small|base|large)", re.IGNORECASE)
 # RoBERTa and its kin count positions from 2.
 RESERVED_POSITIONS = 2
+# Models of one language have 30,000 to 50,000 tokens; multilingual ones 105,000 or more.
+MULTILINGUAL_VOCABULARY = 100_000
 
 
 def describe(folder: Path, choice: EncoderChoice) -> tuple[Tokenizer, dict[str, Any]]:
@@ -45,6 +47,7 @@ def describe(folder: Path, choice: EncoderChoice) -> tuple[Tokenizer, dict[str, 
         "prefix": _usual_prefix(choice.name) if choice.prefix is None else choice.prefix,
         "pooling": choice.pooling or _usual_pooling(folder),
         "max_tokens": min(choice.max_tokens, limit),
+        "multilingual": tokenizer.get_vocab_size() >= MULTILINGUAL_VOCABULARY,
     }
 
 

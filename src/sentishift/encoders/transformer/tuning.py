@@ -1,9 +1,9 @@
-"""Tunes a transformer on the source labels, within a budget of rows."""
+"""Tunes a transformer on the source labels, within a budget of rows and tokens."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from torch import nn
 from transformers import PreTrainedModel, get_linear_schedule_with_warmup
 
 from sentishift.curves import CurveRecorder, Curves
+from sentishift.data.holdout import held_out
+from sentishift.data.sampling import rows_within_budget
 from sentishift.encoders.sequences import shorten
 from sentishift.encoders.transformer.network import embed
 from sentishift.errors import SentishiftError
@@ -44,14 +46,20 @@ def tune(
     device = best_device()
     dtype = best_dtype(device, settings["precision"])
     random = np.random.default_rng(seed)
-    rows = rows_within_budget(sources.domains, tuning.rows, random)
+    usable = np.flatnonzero(~held_out(sources.texts, sources.labels))
+    rows = usable[rows_within_budget(np.take(sources.domains, usable), tuning.rows, random)]
+    if tuning.tokens:
+        spent = np.cumsum([min(len(tokens[row]), tuning.max_tokens) for row in rows])
+        rows = rows[: np.searchsorted(spent, tuning.tokens) + 1]
     examples = [torch.tensor(shorten(tokens[row], tuning.max_tokens)).long() for row in rows]
     labels = torch.tensor(sources.labels[rows], device=device)
     batches = list(_batches(np.array([len(ids) for ids in examples]), tuning, random))
 
-    # Dropout stays off and embeddings frozen: both cost time, and gain little in so few steps.
+    # Dropout stays off: it costs time, and gains little in so few steps.
     nn.Module.to(model.eval(), device)
     model.get_input_embeddings().requires_grad_(False)
+    if tuning.layers:
+        _freeze_all_but_the_top(model, tuning.layers)
     if device.type == "cpu":
         model.set_attn_implementation("eager")  # The fused kernel's backward pass is slower.
     with seeded(seed):
@@ -80,17 +88,13 @@ def tune(
     return recorder.curves()
 
 
-def rows_within_budget(
-    domains: Sequence[str], budget: int, random: np.random.Generator
-) -> NDArray[np.int64]:
-    """Draws from the domains in turn, so that a large one cannot crowd out the others."""
-    order = random.permutation(len(domains))
-    shuffled = np.unique(domains, return_inverse=True)[1][order]
-    turn = np.empty(len(order), dtype=np.int64)
-    for domain in range(shuffled.max() + 1):
-        members = np.flatnonzero(shuffled == domain)
-        turn[members] = np.arange(len(members))
-    return order[np.argsort(turn, kind="stable")[:budget]]
+def _freeze_all_but_the_top(model: PreTrainedModel, layers: int) -> None:
+    """A network whose layers share their weights, as ALBERT's do, is tuned whole."""
+    for stack in model.modules():
+        if isinstance(stack, nn.ModuleList) and len(stack) == model.config.num_hidden_layers:
+            model.requires_grad_(False)
+            stack[-layers:].requires_grad_(True)
+            return
 
 
 def _batches(
@@ -98,6 +102,8 @@ def _batches(
 ) -> Iterator[NDArray[np.int64]]:
     """Batches of similar length, which need little padding, in random order."""
     enough = min(math.ceil(MIN_STEPS * tuning.batch_size / len(lengths)), MAX_EPOCHS)
+    if tuning.tokens:
+        enough = min(enough, max(1, tuning.tokens // lengths.sum()))
     for _ in range(tuning.epochs or enough):
         order = random.permutation(len(lengths))
         pool = np.arange(len(order)) // (tuning.batch_size * BATCHES_SORTED_TOGETHER)

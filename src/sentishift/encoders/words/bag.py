@@ -33,6 +33,7 @@ class WordVectorEncoder(Encoder):
     def prepare(cls, texts: Sequence[str], choice: EncoderChoice, given: Pretrained) -> Checkpoint:
         assert given.vectors
         settings = {"kind": choice.name, "max_tokens": choice.max_tokens}
+        settings["multilingual"] = len(choice.vectors.known_languages) > 1
         return Checkpoint(given.vectors.settings | settings, given.vectors.tensors)
 
     @cached_property

@@ -1,0 +1,42 @@
+"""train → evaluate, for any pipeline that makes a classifier for each target."""
+
+from typing import Any, NamedTuple
+
+from pipelines.caching import CodeKeys
+from pipelines.encoding import Encoded
+from sentishift.config import MethodConfig
+from steps.evaluate import evaluate
+from steps.train import train
+
+
+class Shard(NamedTuple):
+    """What an ingest step gives."""
+
+    sources: Any
+    targets: Any
+    target_labels: Any
+    handed: Any
+    facts: Any
+
+
+class Trained(NamedTuple):
+    classifiers: Any
+    curves: Any
+    latent_maps: Any
+    metrics: Any
+
+
+def wire_adapting(
+    keys: CodeKeys, shard: Shard, encoded: Encoded, method: MethodConfig, seed: int, suffix: object
+) -> Trained:
+    classifiers, curves, maps = keys.cached(train, *method.plugins)(
+        shard.sources, encoded.source_latents, shard.targets, encoded.target_latents,
+        encoded.tokenizers, method, seed,
+        shard.handed if encoded.handed_latents else None, encoded.handed_latents,
+        id=f"train_{suffix}",
+    )  # fmt: skip
+    _, metrics = keys.cached(evaluate)(
+        classifiers, shard.targets, encoded.target_latents, shard.target_labels,
+        id=f"evaluate_{suffix}",
+    )  # fmt: skip
+    return Trained(classifiers, curves, maps, metrics)

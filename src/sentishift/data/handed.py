@@ -1,0 +1,68 @@
+"""Labels for target rows, which the user hands over to be learnt from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from sentishift.config import Columns
+from sentishift.data.labels import match_classes
+from sentishift.data.overlap import comparable
+from sentishift.data.records import Sources
+from sentishift.data.sheet import Sheet
+from sentishift.errors import SentishiftError
+
+
+def handed_rows(
+    sheets: Sequence[Sheet], targets: Mapping[str, list[str]], classes: list[str], columns: Columns
+) -> dict[str, Sources]:
+    """For each target, the labelled rows whose text stands in it. A lone target gets them all."""
+    known = {name: set(comparable(texts)) for name, texts in targets.items()}
+    rows: dict[str, dict[str, tuple[str, int]]] = {name: {} for name in targets}
+    for sheet in sheets:
+        for place, text, key, label in _labelled(sheet, classes, columns):
+            owners = [name for name in targets if key in known[name] or len(targets) == 1]
+            if not owners:
+                raise SentishiftError(
+                    f"{sheet.origin}, row {place}: this text stands in none of the targets. Add "
+                    "it to its target's file, or train for one target at a time."
+                )
+            for name in owners:
+                rows[name][key] = (text, classes.index(label))
+    nobody = Sources([], np.zeros(0, dtype=np.int64), [], classes)
+    return {
+        name: replace(
+            nobody,
+            texts=[text for text, _ in found.values()],
+            labels=np.array([label for _, label in found.values()], dtype=np.int64),
+            domains=[name] * len(found),
+        )
+        for name, found in rows.items()
+        if found
+    }
+
+
+def _labelled(
+    sheet: Sheet, classes: list[str], columns: Columns
+) -> list[tuple[int, str, str, str]]:
+    texts = sheet.column("text", columns.text_column)
+    # `suggest-labels` calls its column `label`, whatever the sources call theirs.
+    named = columns.label_column if sheet.find("label", columns.label_column) else None
+    labels = match_classes(sheet.column("label", named), classes)
+    rows = [
+        (place, text, key, label)
+        for place, (text, key, label) in enumerate(
+            zip(texts, comparable(texts), labels, strict=True), start=1
+        )
+        if label is not None and text.strip()
+    ]
+    choices = ", ".join(classes)
+    if not rows:
+        raise SentishiftError(f"{sheet.origin}: no row has a label yet. Fill in one of {choices}.")
+    for place, _, _, label in rows:
+        if label not in classes:
+            raise SentishiftError(
+                f"{sheet.origin}, row {place}: the sources have no class {label[:30]!r}. Write "
+                f"one of {choices}, or leave the cell empty."
+            )
+    return rows

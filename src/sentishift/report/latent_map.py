@@ -1,0 +1,45 @@
+"""A sample of source and target rows in two dimensions, before and after the classifier."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
+
+from sentishift.classifier import Array
+from sentishift.committee import Committee
+from sentishift.data.records import Latents, Sources, Target
+
+ROWS_A_SIDE = 300
+
+
+def latent_map(
+    sources: Sources,
+    source_latents: Latents,
+    target: Target,
+    target_latents: Latents,
+    committee: Committee,
+) -> dict[str, Any]:
+    """Source rows come first, with their labels; the target's have their predictions."""
+    random = np.random.default_rng(0)
+    ours = random.permutation(len(sources.texts))[:ROWS_A_SIDE]
+    theirs = random.permutation(np.flatnonzero(~target.held_out))[:ROWS_A_SIDE]
+    parts = [source_latents[ours], target_latents[theirs]]
+    latents = np.vstack([part.toarray() if sparse.issparse(part) else part for part in parts])
+    texts = [sources.texts[row] for row in ours] + [target.texts[row] for row in theirs]
+    logits = committee.logits(latents, texts)
+    before = _main_axes(latents)
+    after = _main_axes(logits)
+    if len(committee.classes) == 2:
+        after = np.column_stack([logits[:, 1] - logits[:, 0], before[:, 0]])
+    return {
+        "source_rows": len(ours),
+        "classes": [*sources.labels[ours].tolist(), *logits[len(ours) :].argmax(axis=1).tolist()],
+        "before": before.round(4).tolist(),
+        "after": after.round(4).tolist(),
+    }
+
+
+def _main_axes(rows: Array) -> Array:
+    left, lengths, _ = randomized_svd(rows - rows.mean(axis=0), 2, random_state=0)
+    return np.pad((left * lengths).astype(np.float64), ((0, 0), (0, 2 - len(lengths))))
