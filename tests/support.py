@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from click.testing import CliRunner
 
 ROOT = Path(__file__).parents[1]
 OPINIONS = {
@@ -24,7 +25,7 @@ TOPICS = {
 }
 FILLERS = "the a this it was is very quite really and so my our that one".split()  # noqa: SIM905
 WORDS = [word for words in [*OPINIONS.values(), *TOPICS.values(), FILLERS] for word in words]
-QUICK = {"steps": 150, "batch_size": 32, "learning_rate": 0.02}
+QUICK = {"name": "source-only", "steps": 150, "batch_size": 32, "learning_rate": 0.02}
 
 
 def reviews(domain, rows=120, classes=("negative", "positive"), seed=0):
@@ -56,6 +57,13 @@ def run(*command, cwd=None, env=None, check=True):
     )
     assert not check or result.returncode == 0, result.stderr[-3000:]
     return result
+
+
+def invoke(*arguments):
+    """Runs `sentishift` in this process."""
+    from sentishift.cli import main
+
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 def copy_project(destination):

@@ -20,7 +20,7 @@ from sentishift.benchmark.display import markdown
 from sentishift.benchmark.planning import lay_out
 from sentishift.benchmark.results import Outcome, summarise
 from sentishift.benchmark.suite import Suite, Table
-from sentishift.config import EncoderConfig, parse, read_yaml
+from sentishift.config import Encoding, parse, read_yaml
 from sentishift.data.public import REVIEWS5_STEMS
 from sentishift.environment import tracking_uri
 
@@ -155,13 +155,13 @@ def test_a_table_marks_and_confines_target_labels_draws_its_figures_and_resumes(
 
 def test_a_tuned_or_sparse_encoder_serves_one_target_and_a_shared_one_gets_no_labels(tiny_bert):
     finished, rows = quick(
-        "reviews5", "default", ["camera", "laptop"], ["source-only"], encoder=tiny_bert
+        "reviews5", "default", ["camera", "laptop"], ["source-only", "auto"], encoder=tiny_bert
     )
     assert {"pretrain_0", "pretrain_1"} <= finished.steps.keys()
-    assert list(rows["source-only"]["targets"]) == ["camera", "laptop"]
-    own = lay_out("amazon", ["books", "dvd"], EncoderConfig(name="features"), True)
+    assert list(rows["auto"]["targets"]) == ["camera", "laptop"]
+    own = lay_out("amazon", ["books", "dvd"], Encoding(encoder="features"), True)
     assert [each.corpus is each.tasks[each.group].sources for each in own] == [True, True]
-    (shared,) = lay_out("reviews5", ["camera", "laptop"], EncoderConfig(name="bilstm"), True)
+    (shared,) = lay_out("reviews5", ["camera", "laptop"], Encoding(encoder="bilstm"), True)
     assert shared.corpus.classes == ["withheld"]
     texts = np.array(shared.corpus.texts + shared.rest.texts)
     for name, plan in shared.plans.items():
@@ -172,15 +172,25 @@ def test_a_tuned_or_sparse_encoder_serves_one_target_and_a_shared_one_gets_no_la
 
 def test_the_leak_is_kept_only_where_a_table_says_so():
     kept, dropped = (
-        lay_out("reviews5", ["movie1"], EncoderConfig(name="tfidf"), drop)[0].tasks["movie1"].facts
+        lay_out("reviews5", ["movie1"], Encoding(encoder="tfidf"), drop)[0].tasks["movie1"].facts
         for drop in (False, True)
     )
     assert (kept["source_rows"], dropped["source_rows"]) == (247, 240)
 
 
 def test_webis_takes_the_other_languages_of_the_same_product():
-    plan = lay_out("webis", ["jp-books"], EncoderConfig(name="tfidf"), False)[0].plans["jp-books"]
+    plan = lay_out("webis", ["jp-books"], Encoding(encoder="tfidf"), False)[0].plans["jp-books"]
     assert Counter(plan.domains.tolist()) == {"en": 60, "de": 60, "fr": 60}
+
+
+def test_raw_reviews_take_the_other_products_and_options_reach_both_default_encoders():
+    plan = lay_out("blitzer-raw", ["dvd"], Encoding(encoder="tfidf"), False)[0].plans["dvd"]
+    assert set(plan.domains) == {"books", "electronics", "kitchen"}
+    default = suite("webis").tables[0]
+    frozen = narrowed(default, [], None, {"tune": False}, [])
+    assert (len(default.tunings), len(frozen.encoders), frozen.tunings) == (2, 2, {})
+    assert narrowed(default, [], None, {"name": "tfidf"}, []).multilingual_encoder is None
+    assert narrowed(default, [], None, {}, [], "best").encoder.tuning.layers is None
 
 
 def test_label_shift_tasks_have_the_stated_shares_and_disjoint_parts():
@@ -254,7 +264,7 @@ def test_means_deviations_best_source_and_paired_gain_by_hand():
 
 
 def test_options_narrow_a_table_or_name_the_choices():
-    webis = suite("webis").tables[0]
+    webis = suite("webis").tables[1]
     chosen = narrowed(webis, ["de", "fr/books"], "c-cyclegan", {"name": "bilstm"}, [4])
     assert chosen.targets == ["de-books", "de-dvd", "de-music", "fr-books"]
     assert [row.name for row in chosen.rows] == ["Source-only, combined", "C-CycleGAN"]
@@ -263,7 +273,7 @@ def test_options_narrow_a_table_or_name_the_choices():
         narrowed(webis, ["es"], None, {}, [])
     with pytest.raises(SentishiftError, match="'magic' is not a method"):
         narrowed(webis, [], "magic", {}, [])
-    with pytest.raises(SentishiftError, match="Choose from table-4, table-4-bilstm"):
+    with pytest.raises(SentishiftError, match="Choose from default, table-4, table-4-bilstm"):
         choose_tables(suite("webis"), ["table-9"])
 
 

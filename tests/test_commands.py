@@ -16,19 +16,13 @@ import pandas as pd
 import psutil
 import pytest
 import requests
-from click.testing import CliRunner
-from support import OPINIONS, reviews, run
+from support import OPINIONS, invoke, reviews, run
 
 import sentishift
-from sentishift.cli import main
 from sentishift.environment import tracking_uri
 
 NAMES = {"negative": "Très mal!", "neutral": "so/so", "positive": "[b]top"}
 URI = "models:/shop-pans@champion"
-
-
-def invoke(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 @pytest.fixture(scope="module")

@@ -31,6 +31,17 @@ def test_the_heads_schedule_is_short_after_tuning_unless_set(tmp_path, text, ste
     assert read(tmp_path, VALID + text).method.steps == steps
 
 
+def test_the_users_settings_go_over_the_presets_and_survive_being_stored(tmp_path):
+    config = read(tmp_path, VALID + "encoder: {tuning: {rows: 7}}")
+    assert [(each.rows, each.layers) for each in config.tunings.values()] == [(7, 2), (7, 4)]
+    assert (
+        type(config).model_validate_json(config.model_dump_json()).model_dump()
+        == config.model_dump()
+    )
+    fast = read(tmp_path, VALID + "preset: fast\nencoder: some/model")
+    assert (fast.tunings, list(fast.encoders), fast.method.auto.candidates) == ({}, ["usual"], [])
+
+
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
@@ -42,7 +53,8 @@ def test_the_heads_schedule_is_short_after_tuning_unless_set(tmp_path, text, ste
         (VALID + "tune: false", "unknown key 'tune'. It belongs elsewhere"),
         ("source: a.csv\ntargets: b.csv", "Did you mean 'sources'"),
         ("sources: a.csv", "'targets' is missing"),
-        (VALID + "method: magic", "choose from source-only"),
+        (VALID + "method: magic", "choose from auto, source-only"),
+        (VALID + "preset: quick", "'fast', 'default' or 'best'"),
         (VALID + "name: ../up", "'name': use only letters"),
         (VALID + "seed: [1\nname: x", "line 4: not readable as YAML"),
         ("", "holds no settings"),

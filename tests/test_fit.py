@@ -23,7 +23,7 @@ def model():
     return fit()
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["auto", *METHODS])
 @pytest.mark.parametrize("encoder", ["tfidf", "transformer"])
 def test_target_labels_change_nothing_and_the_seed_decides_the_model(tiny_bert, encoder, method):
     settings = {"encoder": tiny_bert if encoder == "transformer" else encoder, "method": method}
@@ -47,9 +47,21 @@ def test_tuning_teaches_the_encoder_and_no_tune_leaves_it_alone(tiny_bert):
     assert (tuned.predict(TARGET) == TARGET["label"]).mean() > 0.95
 
 
+def test_only_the_top_layers_are_tuned_and_within_the_budget_of_tokens(tiny_bert):
+    def tensors(**encoder):
+        return fit(encoder={"name": tiny_bert, **encoder}).checkpoint.part("encoder").tensors
+
+    frozen, top = tensors(tune=False), tensors(tuning={"layers": 1})
+    changed = {name for name in frozen if not np.array_equal(frozen[name], top[name])}
+    assert {name.split(".")[2] for name in changed} == {"1"}
+    brief = tensors(tuning={"layers": 1, "tokens": 400})
+    moved = [np.abs(each[min(changed)] - frozen[min(changed)]).max() for each in (brief, top)]
+    assert moved[0] < moved[1]
+
+
 def test_three_classes():
     target = reviews("pans", classes=list(OPINIONS))
-    model = fit(target, {"books": reviews("books", 300, classes=list(OPINIONS))})
+    model = fit(target, {"books": reviews("books", 300, classes=list(OPINIONS))}, method="auto")
     assert model.classes_.tolist() == ["negative", "neutral", "positive"]
     assert (model.predict(target) == target["label"]).mean() > 0.95
 
@@ -74,19 +86,22 @@ def test_a_saved_model_loads_the_same(model, tmp_path):
     )
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_stored_model_of_each_format_still_opens(version):
     folder = ROOT / "tests" / "stored" / f"format-{version}"
     expected = json.loads((folder / "expected.json").read_text())
     for name, probabilities in expected["probabilities"].items():
         found = sentishift.load(folder / name).predict_proba(expected["texts"])
         np.testing.assert_allclose(found, probabilities, atol=1e-4)
+        if shares := expected.get("shares"):
+            found = sentishift.load(folder / name).shares(reviews("pans", 150, list(OPINIONS)))
+            assert found["class_shares"] == pytest.approx(shares, abs=0.01)
 
 
 @pytest.mark.parametrize(
     ("file", "damage", "complaint"),
     [
-        ("sentishift.json", lambda b: b.replace(b'version": 2', b'version": 99'), "version 99"),
+        ("sentishift.json", lambda b: b.replace(b'version": 3', b'version": 99'), "version 99"),
         ("sentishift.json", lambda b: b.replace(b"negative", b"positive"), "damaged"),
         ("sentishift.json", lambda b: b[:20], "damaged"),
         ("sentishift.safetensors", lambda b: b[:-10], "damaged"),
@@ -121,4 +136,4 @@ def test_sources_with_one_file_name_stay_two_domains(tmp_path, as_mapping):
         reviews(topic).to_csv(path, index=False)
     sources = paths if as_mapping else list(paths.values())
     model = sentishift.fit(sources, TARGET, encoder="tfidf", method={"name": "moe", "steps": 2})
-    assert len(model.checkpoint.part("classifier").tensors["gate_centres"]) == 2
+    assert len(model.checkpoint.part("classifier").tensors["member0/head/gate_centres"]) == 2

@@ -76,7 +76,13 @@ def test_editing_library_code_reruns_exactly_what_imports_it(tmp_path, files):
             with (project / "src" / "sentishift" / module).open("a") as file:
                 file.write("\nEDITED = True\n")
         result = run("zenml", *COMMAND, cwd=tmp_path, env=copy)
-        return started_steps(result) - {"ingest", "check_registry", "locate_encoder", "publish"}
+        return started_steps(result) - {
+            "ingest",
+            "check_registry",
+            "locate_encoder",
+            "report",
+            "publish",
+        }
 
     assert len(after_editing()) == 6
     assert after_editing("methods/wdirl.py", "encoders/transformer/tuning.py") == set()

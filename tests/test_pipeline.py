@@ -13,7 +13,7 @@ import sentishift
 from sentishift.config import RunConfig
 from sentishift.environment import home, tracking_uri
 
-ALWAYS = {"ingest_0", "check_registry", "locate_encoder", "publish"}
+ALWAYS = {"ingest_0", "check_registry", "locate_encoder", "report", "publish"}
 
 
 @pytest.fixture
@@ -130,7 +130,7 @@ def test_targets_with_equal_sources_share_the_encoder_and_shards_change_no_model
         }
 
 
-@pytest.mark.parametrize(("encoder", "method"), [("tfidf", "c-cyclegan"), ("bert", "wdirl-cmd")])
+@pytest.mark.parametrize(("encoder", "method"), [("tfidf", "c-cyclegan"), ("bert", "auto")])
 def test_fit_gives_the_pipelines_model(settings, tiny_bert, encoder, method):
     shared = {
         "encoder": tiny_bert if encoder == "bert" else encoder,

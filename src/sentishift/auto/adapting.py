@@ -8,25 +8,23 @@ import numpy as np
 from sentishift.auto.choosing import Choice, as_it_is, choose
 from sentishift.auto.reading import Reading
 from sentishift.auto.relevance import source_weights, weighted_head
-from sentishift.auto.situation import Situation
-from sentishift.auto.teaching import taught
+from sentishift.auto.situation import Handed, Situation
+from sentishift.auto.teaching import correction
 from sentishift.checkpoint import Checkpoint
 from sentishift.classifier import Array
-from sentishift.committee import Committee
+from sentishift.committee import Committee, Member
 from sentishift.config import MethodConfig
 from sentishift.curves import Curves
 from sentishift.methods import AUTO, BASELINE
 from sentishift.methods.loop import start
-from sentishift.trust.accuracy import Belief, checked, estimate_accuracy
-from sentishift.trust.calibration import Calibration
+from sentishift.trust.accuracy import estimate_accuracy, humility
+from sentishift.trust.calibration import calibrate
 from sentishift.trust.gauge import Gauge
-from sentishift.trust.mixture import Known, Mixture
+from sentishift.trust.mixture import Known
 from sentishift.trust.survey import distance_concerns, survey
 from sentishift.trust.verdict import UNTRUSTED
 
 ROWS_ADAPTED_TO, FEWEST_ROWS = 20_000, 30
-# A new domain has surprises that its scores do not show, so all confidence is turned down.
-HUMILITY = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,22 +48,13 @@ def adapt(situation: Situation, config: MethodConfig) -> Adapted:
     choice = _run_method(
         Reading.of(head, situation, by_source, sample), situation, by_source, config
     )
+    if situation.handed:
+        choice = _taught(choice, situation.handed)
 
-    humility = Calibration(HUMILITY, np.zeros(len(head.classes)))
-    committee, believed = choice.committee.calibrated(humility), humility(choice.belief)
-    if handed := situation.handed:
-        committee, unseen = taught(committee, handed, sample.latents)
-        believed = believed + committee.members[-1].logits(sample.latents, sample.texts)
-    belief = Belief(believed, committee.logits(sample.latents, sample.texts).argmax(axis=1))
     mixture = choice.reading.mixture
-    accuracy = estimate_accuracy(belief, mixture, choice.reading.scores, len(target))
-    gauge = mixture.gauge
-    if handed:
-        accuracy = checked(accuracy, belief, unseen, handed.labels)
-        known = Known(gauge.scores(handed.latents), handed.labels, handed.places)
-        mixture = Mixture(gauge, mixture.scores, known)
-        gauge = mixture.informed_gauge()
-
+    committee = choice.committee.calibrated(humility(mixture))
+    predicted = committee.logits(sample.latents, sample.texts).argmax(axis=1)
+    accuracy = estimate_accuracy(predicted, choice.belief, mixture, choice.reading.scores)
     counts = np.bincount(situation.source.domains)
     assessment = {
         **survey(mixture, situation.languages, situation.is_multilingual, accuracy),
@@ -77,9 +66,27 @@ def adapt(situation: Situation, config: MethodConfig) -> Adapted:
             for name, count, weight in zip(situation.domain_names, counts, by_source, strict=True)
         },
         "languages": vars(situation.languages),
-        "labels_handed_over": len(handed) if handed else 0,
+        "labels_handed_over": len(situation.handed or ()),
     }
+    gauge = mixture.informed_gauge() if situation.handed else mixture.gauge
     return Adapted(committee, gauge, assessment, choice.curves)
+
+
+def _taught(choice: Choice, handed: Handed) -> Choice:
+    """The estimates take the labels in through the gauge, whose head never learns from them."""
+    reading, sample = choice.reading, choice.reading.sample
+    known = Known(reading.mixture.gauge.scores(handed.latents), handed.labels, handed.places)
+    reading = replace(reading, mixture=replace(reading.mixture, known=known))
+    head = correction(choice.committee, handed, sample)
+    belief = choice.belief + head.logits(sample.latents)
+    calibration = calibrate(belief, reading.posterior, guide=reading.logits)
+    committee = replace(choice.committee, members=[*choice.committee.members, Member(head)])
+    return replace(
+        choice,
+        committee=committee.calibrated(calibration),
+        belief=calibration(belief),
+        reading=reading,
+    )
 
 
 def _run_method(

@@ -2,54 +2,51 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import orth
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from sentishift.auto.situation import Handed
+from sentishift.auto.situation import Handed, Rows
 from sentishift.classifier import Array, Classifier
-from sentishift.committee import Committee, Member
-from sentishift.data.records import Latents
+from sentishift.committee import Committee
 
 # Deviations of the prior, in logits: of the correction to a typical row, and to all rows alike.
-ROW_CORRECTION, COMMON_CORRECTION = 1.0, 0.3
-FOLDS = 5
+ROW_CORRECTION, COMMON_CORRECTION = 0.8, 0.3
 
 
-def taught(committee: Committee, handed: Handed, target: Latents) -> tuple[Committee, Array]:
-    """The corrected committee, and each handed row's logits from one that was not shown it."""
-    logits = committee.logits(handed.latents, handed.texts)
-    if sparse.issparse(target):
-        centre, squares = np.zeros(target.shape[1]), (target**2).sum() / target.shape[0]
-        inputs = handed.latents
-    else:
-        centre, squares = target.mean(axis=0), target.var(axis=0).sum()
-        inputs = handed.latents - centre
-    scale = ROW_CORRECTION / (np.sqrt(squares) or 1.0)
-    inputs, wanted = scale * inputs.astype(np.float64), np.eye(logits.shape[1])[handed.labels]
-
-    unseen, folds = logits.copy(), np.arange(len(handed)) % FOLDS
-    for fold in range(min(FOLDS, len(handed))):
-        out, kept = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-        weight, bias = _correction(inputs[kept], logits[kept], wanted[kept])
-        unseen[out] += inputs[out] @ weight + bias
-    weight, bias = _correction(inputs, logits, wanted)
-    head = Classifier.linear(committee.classes, scale * weight, bias - scale * centre @ weight)
-    return Committee([*committee.members, Member(head)], committee.offsets), unseen
-
-
-def _correction(inputs: Latents | Array, logits: Array, wanted: Array) -> tuple[Array, Array]:
-    """Logistic regression on top of `logits`.
+def correction(committee: Committee, handed: Handed, target: Rows) -> Classifier:
+    """Logistic regression on top of the committee's logits.
 
     It models the label given the row, which picking rows by their text or score does not bias.
     """
-    shape = (inputs.shape[1] + 1, logits.shape[1])
+    latents, everyone = target.latents, committee.logits(target.latents, target.texts)
+    centre = np.asarray(latents.mean(axis=0, dtype=np.float64))
+    # It keeps off the directions that the committee reads: doubtful rows would only flatten those.
+    taken = orth(latents.T @ (everyone - everyone.mean(axis=0)), rcond=1e-6)
+    squares = latents.multiply(latents) if sparse.issparse(latents) else latents**2
+    left = squares.sum() / len(target) - centre @ centre - (latents @ taken).var(axis=0).sum()
+    scale = ROW_CORRECTION / max(float(left), 1e-6) ** 0.5
+
+    logits = committee.logits(handed.latents, handed.texts)
+    wanted = np.eye(logits.shape[1])[handed.labels]
+    shape = (len(centre) + 1, logits.shape[1])
+
+    def free(directions: Array) -> Array:
+        return np.asarray(scale * (directions - taken @ (taken.T @ directions)))
+
+    def layer(flat: Array) -> tuple[Array, Array]:
+        values = flat.reshape(shape)
+        weight = free(values[1:])
+        return weight, COMMON_CORRECTION * values[0] - centre @ weight
 
     def loss(flat: Array) -> tuple[float, Array]:
-        values = flat.reshape(shape)
-        logs = log_softmax(logits + inputs @ values[1:] + COMMON_CORRECTION * values[0], axis=1)
+        weight, bias = layer(flat)
+        logs = log_softmax(logits + handed.latents @ weight + bias, axis=1)
         excess = np.exp(logs) - wanted
-        slopes = np.vstack([COMMON_CORRECTION * excess.sum(axis=0), inputs.T @ excess])
-        return flat @ flat / 2 - (wanted * logs).sum(), flat + slopes.ravel()
+        total = excess.sum(axis=0)
+        slopes = free(handed.latents.T @ excess - np.outer(centre, total))
+        gradient = np.vstack([COMMON_CORRECTION * total, slopes]).ravel()
+        return flat @ flat / 2 - (wanted * logs).sum(), flat + gradient
 
-    best = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B").x.reshape(shape)
-    return best[1:], COMMON_CORRECTION * best[0]
+    best = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B").x
+    return Classifier.linear(committee.classes, *layer(best))

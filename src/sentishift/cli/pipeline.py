@@ -36,25 +36,25 @@ class FinishedRun:
 
 def run_backtest(config: SourcedConfig, domains: list[str], use_cache: bool) -> dict[str, Any]:
     with _stdout_to_stderr():
-        pipeline = _pipelines("backtest").backtest_pipeline.with_options(enable_cache=use_cache)
+        pipeline = pipelines("backtest").backtest_pipeline.with_options(enable_cache=use_cache)
         result: dict[str, Any] = pipeline(config, domains).steps["compare"].output.load()
     return result
 
 
 def suite_file(name: str) -> Path:
-    folder: Path = _pipelines("benchmark").SUITES_FOLDER
+    folder: Path = pipelines("benchmark").SUITES_FOLDER
     return folder / f"{name}.yaml"
 
 
 def run_table(table: Table, use_cache: bool) -> tuple[list[dict[str, Any]], dict[str, bytes]]:
     """Its rows' results, and its figures by file name."""
     with _stdout_to_stderr():
-        run = _pipelines("benchmark").benchmark_pipeline.with_options(enable_cache=use_cache)(table)
+        run = pipelines("benchmark").benchmark_pipeline.with_options(enable_cache=use_cache)(table)
         results, figures = (run.steps[name].output.load() for name in ("score", "report"))
     return results, {name: figure["png"][0].as_py() for name, figure in figures.items()}
 
 
-def _pipelines(name: str) -> Any:
+def pipelines(name: str) -> Any:
     import_module("mda_pipeline")  # Puts the project's folders on the path.
     return import_module(f"pipelines.{name}")
 

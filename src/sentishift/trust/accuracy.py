@@ -1,65 +1,43 @@
 """A model's accuracy on rows without labels."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from sentishift.classifier import Array
+from sentishift.trust.calibration import Calibration
 from sentishift.trust.estimate import Estimate
 from sentishift.trust.mixture import Mixture
 
-# Deviations that the mixture does not know of: as a share of the errors that it expects (labels
-# may be noisier than the sources'), and of the gain that adaptation seems to bring.
-UNSEEN_ERRORS, UNSEEN_GAIN = 0.14, 0.5
-SLOPE_STEP = 0.01
-LEAST_SLOPE_EFFECT = 1e-3
+# A new domain has surprises that its scores do not show, such as noisier labels. So confidence is
+# turned down by this share, and the errors expected are in doubt by as much.
+SURPRISE = 0.1
+LABELS_THAT_HALVE_SURPRISE = 50
+# The deviation of the gain that adaptation seems to bring, as a share of it.
+DOUBT_OF_GAIN = 0.5
 
 
-@dataclass(frozen=True, eq=False)
-class Belief:
-    """What is believed of each row, by heads that have not seen it, and what the model predicts."""
-
-    logits: Array
-    predicted: NDArray[np.int64]
-
-    def accuracy(self, log_slope: float = 0.0) -> float:
-        probabilities = softmax(np.exp(log_slope) * self.logits, axis=1)
-        return float(probabilities[np.arange(len(self.logits)), self.predicted].mean())
+def humility(mixture: Mixture) -> Calibration:
+    return Calibration(1 - SURPRISE * _unchecked(mixture), np.zeros(len(mixture.gauge.anchors)))
 
 
-def estimate_accuracy(belief: Belief, mixture: Mixture, scores: Array, rows: int) -> Estimate:
-    """`scores` are the gauge's for the rows of `belief`, which stand for `rows` rows."""
-    everyone = np.arange(len(scores))
-    _, (variance,) = mixture.doubted(
-        lambda dials: mixture.posterior(scores, dials)[everyone, belief.predicted].mean()[None]
-    )
-    value = belief.accuracy()
-    gain = value - mixture.posterior(scores).max(axis=1).mean()
-    variance += (UNSEEN_ERRORS * (1 - value)) ** 2 + (UNSEEN_GAIN * gain) ** 2
-    return Estimate(value, float(np.sqrt(variance + value * (1 - value) / rows)))
-
-
-def checked(
-    estimate: Estimate, belief: Belief, logits: Array, labels: NDArray[np.int64]
+def estimate_accuracy(
+    predicted: NDArray[np.int64], belief: Array, mixture: Mixture, scores: Array
 ) -> Estimate:
-    """Updates an estimate by how sure of some labelled rows the model was, and how right.
+    """The mean probability of the predicted class, by logits of heads that never saw the row.
 
-    The labels correct the confidence at each level, and that is then averaged over all rows. So
-    labels of doubtful rows alone do not drag the estimate down to the accuracy on such rows.
+    The three arrays are of the same rows, which are a sample of the mixture's.
     """
-    effect = max((belief.accuracy(SLOPE_STEP) - belief.accuracy()) / SLOPE_STEP, LEAST_SLOPE_EFFECT)
-    precision = (effect / max(estimate.deviation, 1e-6)) ** 2
+    chosen = np.arange(len(predicted)), predicted
+    value = float(softmax(humility(mixture)(belief), axis=1)[chosen].mean())
+    _, (variance,) = mixture.doubted(
+        lambda dials: mixture.posterior(scores, dials)[chosen].mean()[None]
+    )
+    gain = max(0, value - mixture.posterior(scores).max(axis=1).mean())
+    variance += _unchecked(mixture) * (SURPRISE * (1 - value)) ** 2 + (DOUBT_OF_GAIN * gain) ** 2
+    return Estimate(value, float(np.sqrt(variance + value * (1 - value) / len(mixture.scores))))
 
-    def loss(log_slope: float) -> float:
-        logs = log_softmax(np.exp(log_slope) * logits, axis=1)[np.arange(len(labels)), labels]
-        return float(precision * log_slope**2 / 2 - logs.sum())
 
-    best = float(minimize_scalar(loss, bounds=(-4, 2), method="bounded").x)
-    sharpened = np.exp(best) * logits
-    probabilities = softmax(sharpened, axis=1)
-    centred = sharpened - (probabilities * sharpened).sum(axis=1, keepdims=True)
-    information = precision + (probabilities * centred**2).sum()
-    return Estimate(belief.accuracy(best), float(effect / np.sqrt(information)))
+def _unchecked(mixture: Mixture) -> float:
+    labels = len(mixture.known.labels) if mixture.known else 0
+    return 1 / (1 + labels / LABELS_THAT_HALVE_SURPRISE)

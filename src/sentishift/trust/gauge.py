@@ -11,14 +11,17 @@ from scipy.linalg import helmert
 
 from sentishift.checkpoint import Checkpoint
 from sentishift.classifier import Array, Classifier
+from sentishift.trust.straightening import evenly, knots_for, straightened
 
 if TYPE_CHECKING:
     from sentishift.data.records import Latents
 
-ANCHORS = 120
+ANCHORS_A_DIMENSION, MOST_ANCHORS, FEWEST_A_CLASS = 60, 600, 10
 SPREAD_FLOOR = 0.01
 # Deviations of the prior. The first two are logarithms; offsets are in spreads of a class.
-PARTING, SPREAD, OFFSET, OFFSET_ACROSS_LANGUAGES = 0.15, 0.15, 0.11, 0.24
+PARTING, SPREAD, OFFSET, OFFSET_ACROSS_LANGUAGES = 0.15, 0.15, 0.1, 0.24
+# In another language than the sources', the classes are expected to lie closer together.
+PARTING_ACROSS_LANGUAGES = -0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +29,9 @@ class Gauge:
     """It has seen no target row, so it reads the training target and any later file alike."""
 
     head: Classifier
+    knots: Array
     whitening: Array
-    """From logits to scores, which have one dimension fewer and spread 1 within a class."""
+    """From straightened logits to scores, of one dimension fewer and spread 1 within a class."""
     anchors: Array
     """Typical scores, as classes by anchors by dimensions."""
     rows: int
@@ -46,14 +50,15 @@ class Gauge:
         across_languages: bool,
     ) -> Self:
         count = len(head.classes)
-        logits, contrasts = head.logits(latents), helmert(count).T
+        knots = knots_for(head.logits(latents), labels, weights)
+        logits, contrasts = straightened(head.logits(latents), knots), helmert(count).T
         members = [np.flatnonzero(labels == label) for label in range(count)]
         means = np.array([np.average(logits[rows], 0, weights[rows]) for rows in members])
         within = np.atleast_2d(np.cov(((logits - means[labels]) @ contrasts).T, ddof=0))
         variances, axes = np.linalg.eigh(within)
         floor = max(SPREAD_FLOOR * logits.var(), 1e-12)
         whitening = contrasts @ axes / np.sqrt(np.maximum(variances, floor))
-        each = max(ANCHORS // count, 20)
+        each = min(ANCHORS_A_DIMENSION * (count - 1), max(MOST_ANCHORS // count, FEWEST_A_CLASS))
         typical = [
             rows[evenly(logits[rows, label], each, weights[rows])]
             for label, rows in enumerate(members)
@@ -63,10 +68,11 @@ class Gauge:
         fewest = min(map(len, members))
         # The anchors themselves come from few rows.
         doubt = np.square([PARTING, SPREAD, *[offset] * (count - 1)]) + 0.5 / fewest
-        return cls(head, whitening, anchors, fewest, np.zeros(len(doubt)), np.diag(doubt))
+        expected = np.append(PARTING_ACROSS_LANGUAGES * across_languages, np.zeros(count))
+        return cls(head, knots, whitening, anchors, fewest, expected, np.diag(doubt))
 
     def scores(self, latents: Latents) -> Array:
-        return self.head.logits(latents) @ self.whitening
+        return straightened(self.head.logits(latents), self.knots) @ self.whitening
 
     def to_checkpoint(self) -> Checkpoint:
         arrays = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
@@ -77,10 +83,3 @@ class Gauge:
         arrays = {name: each for name, each in checkpoint.tensors.items() if "/" not in name}
         head = Classifier.from_checkpoint(checkpoint.part("head"))
         return cls(head=head, rows=checkpoint.settings["rows"], **arrays)
-
-
-def evenly(values: Array, count: int, weights: Array | None = None) -> NDArray[np.int64]:
-    """The positions of `count` quantiles, which stand for all values better than a random draw."""
-    order = np.argsort(values, kind="stable")
-    reached = np.cumsum(np.ones(len(values)) if weights is None else weights[order])
-    return order[np.searchsorted(reached, (np.arange(count) + 0.5) / count * reached[-1])]

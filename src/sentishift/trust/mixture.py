@@ -16,10 +16,11 @@ from scipy.special import log_softmax
 
 from sentishift.classifier import Array
 from sentishift.trust.estimate import Estimate
-from sentishift.trust.gauge import Gauge, evenly
+from sentishift.trust.gauge import Gauge
+from sentishift.trust.straightening import evenly
 
-# The mixture is only roughly true, so no file counts for more rows than this.
-ROWS_BELIEVED = 300
+# The mixture is only roughly true, so no file says more of the shapes than this many rows.
+ROWS_BELIEVED = 80
 ROWS_FITTED, ROWS_AVERAGED = 200, 2000
 OUTLIER_DENSITY = 1e-4
 STEP = 1e-4
@@ -98,8 +99,13 @@ class Mixture:
         return _thinned(self.scores, ROWS_FITTED)
 
     @cached_property
+    def _credence(self) -> float:
+        """What one row of the file counts for."""
+        return 1 / (1 + len(self.scores) / ROWS_BELIEVED)
+
+    @cached_property
     def _row_weight(self) -> float:
-        return len(self.scores) / (1 + len(self.scores) / ROWS_BELIEVED) / len(self._sample)
+        return self._credence * len(self.scores) / len(self._sample)
 
     @cached_property
     def _prior_precision(self) -> Array:
@@ -118,7 +124,7 @@ class Mixture:
         known = self._of_known(dials)
         labelled = known[np.arange(len(known)), self.known.labels].sum() if self.known else 0
         # Half a row of each class keeps the shares off zero.
-        prior = 0.5 * _log_shares(dials, self.gauge.anchors.shape[2]).sum()
+        prior = 0.5 * self._credence * _log_shares(dials, self.gauge.anchors.shape[2]).sum()
         moved = dials[: len(self.gauge.prior_mean)] - self.gauge.prior_mean
         prior -= 0.5 * moved @ self._prior_precision @ moved
         return -float(self._row_weight * self._of_rows(dials).sum() + labelled + prior)
@@ -136,10 +142,15 @@ class Mixture:
         rows = _slopes(self._of_rows, self._best)
         shares = _slopes(lambda dials: _log_shares(dials, width), self._best)
         known = _slopes(lambda dials: self._of_known(dials).ravel(), self._best)
-        information = np.pad(self._prior_precision, (0, width)) + self._row_weight * rows.T @ rows
-        information += 0.5 * shares.T @ shares
+        of_file = self._row_weight * rows.T @ rows + 0.5 * self._credence * shares.T @ shares
+        information = np.pad(self._prior_precision, (0, width)) + of_file
         information += (known.T * np.exp(self._of_known(self._best)).ravel()) @ known
-        return np.asarray(np.linalg.inv(information))
+        # Given the shapes, every row counts in full towards the shares.
+        towards = of_file[:, -width:]
+        information += (
+            (1 / self._credence - 1) * towards @ np.linalg.pinv(towards[-width:]) @ towards.T
+        )
+        return np.asarray(np.linalg.pinv(information))
 
 
 def _log_shares(dials: Array, width: int) -> Array:
