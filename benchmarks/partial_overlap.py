@@ -16,7 +16,7 @@ from sentishift.data.sheet import Sheet
 MIN_CHARACTERS = 30
 
 
-def normalised(part: str) -> list[str]:
+def normalised(part: str) -> list[bytes]:
     return normalise(Sheet.read(f"reviews5:{part}").column("text", None))
 
 

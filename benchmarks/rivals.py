@@ -1,5 +1,6 @@
 """The accuracy of what a user would pick instead, on the splits of a suite's default table."""
 
+from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 from tempfile import TemporaryDirectory
@@ -17,7 +18,6 @@ from sklearn.model_selection import GridSearchCV, ShuffleSplit
 
 from sentishift.data.records import Latents
 from sentishift.data.sampling import rows_within_budget
-from sentishift.presets import SMALL_ENCODER
 
 SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 MOVIES = ("movie1", "movie2", "dvd")
@@ -38,7 +38,7 @@ def logistic_regression(latents: Latents, labels: Rows) -> LogisticRegression:
     return search.fit(latents, labels).best_estimator_
 
 
-def on_frozen_latents(task: Task, scored: Rows, _: int) -> dict[str, Rows]:
+def on_frozen_latents(task: Task, scored: Rows, _: Namespace) -> dict[str, Rows]:
     ours, theirs, labels = task.source_latents, task.target_latents, task.sources.labels
     plain = logistic_regression(ours, labels)
     predictions = {"frozen encoder + logistic regression": plain.predict(theirs[scored])}
@@ -60,22 +60,26 @@ def on_frozen_latents(task: Task, scored: Rows, _: int) -> dict[str, Rows]:
     return predictions
 
 
-def off_the_shelf(task: Task, scored: Rows, _: int) -> dict[str, Rows]:
-    """Not for movies, since it was trained on one of those sets."""
-    if task.name in MOVIES:
+def off_the_shelf(task: Task, scored: Rows, _: Namespace) -> dict[str, Rows]:
+    """For English text, but not for movies, since it was trained on one of those sets."""
+    if task.name in MOVIES or task.table.data in ("amazon", "webis"):
         return {}
     model = transformers.pipeline("text-classification", SST2)
     answers = model([task.target.texts[row] for row in scored], truncation=True)
     return {"SST-2 model": np.array([each["label"] == "POSITIVE" for each in answers], np.int64)}
 
 
-def fine_tuned(task: Task, scored: Rows, budget: int) -> dict[str, Rows]:
+def fine_tuned(task: Task, scored: Rows, given: Namespace) -> dict[str, Rows]:
     """One epoch of `Trainer`, on rows drawn as ours are."""
-    tokenizer = transformers.AutoTokenizer.from_pretrained(SMALL_ENCODER)
+    ours = task.tokenizer.settings
+    if ours["kind"] != "transformer":
+        return {}
+    model, budget = given.model or ours["name"], given.rows
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
 
     def examples(texts: list[str], labels: Rows, rows: Rows) -> Any:
         return [
-            {**tokenizer(f"query: {texts[row]}", truncation=True), "label": int(labels[row])}
+            {**tokenizer(ours["prefix"] + texts[row], truncation=True), "label": int(labels[row])}
             for row in rows
         ]
 
@@ -83,7 +87,7 @@ def fine_tuned(task: Task, scored: Rows, budget: int) -> dict[str, Rows]:
     transformers.set_seed(0)
     with TemporaryDirectory() as scratch:
         trainer = transformers.Trainer(
-            transformers.AutoModelForSequenceClassification.from_pretrained(SMALL_ENCODER),
+            transformers.AutoModelForSequenceClassification.from_pretrained(model),
             transformers.TrainingArguments(
                 scratch,
                 num_train_epochs=1,
@@ -100,10 +104,10 @@ def fine_tuned(task: Task, scored: Rows, budget: int) -> dict[str, Rows]:
         # Length grouping would also shuffle the rows that are scored.
         trainer.args.train_sampling_strategy = "sequential"
         logits = trainer.predict(examples(task.target.texts, 0 * task.labels, scored)).predictions
-    return {f"Trainer on {budget} rows": np.argmax(logits, axis=1)}
+    return {f"Trainer, {model}, {budget} rows": np.argmax(logits, axis=1)}
 
 
-PEERS: dict[str, Callable[[Task, Rows, int], dict[str, Rows]]] = {
+PEERS: dict[str, Callable[[Task, Rows, Namespace], dict[str, Rows]]] = {
     "frozen": on_frozen_latents,
     "sst-2": off_the_shelf,
     "fine-tuning": fine_tuned,
@@ -113,6 +117,7 @@ PEERS: dict[str, Callable[[Task, Rows, int], dict[str, Rows]]] = {
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--peer", choices=PEERS, action="append")
+    parser.add_argument("--model", help="To fine-tune. By default, our own encoder.")
     parser.add_argument("--rows", type=int, default=10_000, help="To fine-tune on.")
     parser.add_argument("--every", type=int, default=1, help="Score only every so-manyth row.")
     given = parser.parse_args()
@@ -123,7 +128,7 @@ def main() -> None:
         return [{"peer": None, "accuracy": None}] + [
             {"peer": name, "accuracy": 100 * np.mean(predicted == task.labels[scored])}
             for peer in given.peer or PEERS
-            for name, predicted in PEERS[peer](task, scored, given.rows).items()
+            for name, predicted in PEERS[peer](task, scored, given).items()
         ]
 
     table = measured(given, True, measure).pivot_table("accuracy", "peer", "target", sort=False)

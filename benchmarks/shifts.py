@@ -139,7 +139,7 @@ def summary(rows: pd.DataFrame) -> pd.Series:
     return pd.Series(
         {
             "gain": gain.mean(),
-            "gain's paired 95% margin": 1.96 * gain.sem(),
+            "its paired 95% margin, over resamples": 1.96 * gain.sem(),
             "least gain": gain.min(),
             "errors saved under shift": 1 - errors["auto"] / errors["source-only"],
             **rows.drop(columns=["share", "target"]).mean(),

@@ -25,7 +25,7 @@ Ingested = tuple[
 def ingest(config: RunConfig, shard: int) -> Ingested:
     """Reads the files, takes this shard's targets, and drops their overlap from the sources."""
     sources, targets = read_inputs(config)
-    handed = [Sheet.read(path) for path in config.target_labels]
+    handed = [Sheet.read(path, hints=config.hints) for path in config.target_labels]
     own = list(targets)[shard :: config.shard_count]
     pooled, rows, labels, learnt, facts = _packed(
         stage.ingest(sources, targets, config, handed, own)
@@ -36,7 +36,9 @@ def ingest(config: RunConfig, shard: int) -> Ingested:
 @step
 def hold_out(config: SourcedConfig, domain: str) -> Ingested:
     """Takes one of the sources for the target."""
-    sources, target = holding_out(read_sources(config.sources), domain, config.domain_column)
+    sources, target = holding_out(
+        read_sources(config.sources, config.columns), domain, config.domain_column
+    )
     pooled, rows, labels, learnt, facts = _packed(stage.ingest(sources, {domain: target}, config))
     return pooled, rows, labels, learnt, facts
 

@@ -28,12 +28,7 @@ def publish(
             group = facts[shard][name].pop("group")
             outcome = stage.Outcome(
                 name,
-                Model.assemble(
-                    encoders[shard][group],
-                    classifier,
-                    config.method.name,
-                    config.columns.text_column,
-                ),
+                Model.assemble(encoders[shard][group], classifier, config),
                 facts[shard][name],
                 metrics[shard][name],
                 {"encoder": encoder_curves[shard][group], "method": method_curves[shard][name]},

@@ -32,7 +32,7 @@ def adapted(latents, count=2, texts=None, handed=None, sources=None, spoken=ENGL
     sources = sources or [domain([1 / count] * count, 1500, 100 + n, 8 + n) for n in range(2)]
     ours, labels = map(np.concatenate, zip(*sources, strict=True))
     situation = Situation(
-        Labelled(ours, labels, list("abc")[:count], np.arange(len(labels)) * 2 // len(labels)),
+        Labelled(ours, labels, list("abcde")[:count], np.arange(len(labels)) * 2 // len(labels)),
         ["near", "far"],
         np.arange(len(labels)) % 5 == 0,
         Rows(latents, texts or [""] * len(latents)),
@@ -160,6 +160,31 @@ def test_labels_of_doubtful_rows_improve_the_model_and_tighten_both_estimates_wi
     assert np.ptp(after["estimated_accuracy_interval"]) < np.ptp(
         before["estimated_accuracy_interval"]
     )
+
+
+@pytest.mark.parametrize("flipped", [0.5, 1.0])
+def test_labels_that_contradict_the_model_overrule_its_estimate(flipped):
+    latents, labels = domain([0.5, 0.5], 600, seed=1, parting=2.5)
+    labels ^= np.random.default_rng(0).random(600) < flipped
+    handed = Handed(latents[:100], [""] * 100, labels[:100], np.arange(100))
+    found, ours = adapted(latents, handed=handed)
+    low, high = found["estimated_accuracy_interval"]
+    assert low <= accuracy(ours, labels) <= high
+    assert "contradict" in " ".join(found["verdict"]["reasons"])
+
+
+@pytest.mark.parametrize("parting", [0, 0.4])
+def test_sources_with_little_signal_are_not_adapted_by(parting):
+    sources = [domain([0.5, 0.5], 1000, seed, parting=parting) for seed in (100, 101)]
+    found, _ = adapted(domain([0.1, 0.9], 600, 1, parting=parting)[0], sources=sources)
+    assert found["chosen"] == "source-only"
+    assert found["verdict"]["level"] == ("caution" if parting else "untrusted")
+
+
+def test_five_classes_get_a_sound_estimate():
+    latents, labels = domain([0.1, 0.1, 0.2, 0.3, 0.3], 1000, seed=1, parting=2)
+    found, ours = adapted(latents, 5)
+    assert found["estimated_accuracy"] == pytest.approx(accuracy(ours, labels), abs=0.05)
 
 
 def test_a_target_that_is_labelled_whole_has_exact_shares():

@@ -38,6 +38,7 @@ def test_the_users_settings_go_over_the_presets_and_survive_being_stored(tmp_pat
         type(config).model_validate_json(config.model_dump_json()).model_dump()
         == config.model_dump()
     )
+    assert [each.tokens for each in config.tunings.values()] == [None, None]
     fast = read(tmp_path, VALID + "preset: fast\nencoder: some/model")
     assert (fast.tunings, list(fast.encoders), fast.method.auto.candidates) == ({}, ["usual"], [])
 

@@ -57,6 +57,8 @@ def test_only_the_top_layers_are_tuned_and_within_the_budget_of_tokens(tiny_bert
     brief = tensors(tuning={"layers": 1, "tokens": 400})
     moved = [np.abs(each[min(changed)] - frozen[min(changed)]).max() for each in (brief, top)]
     assert moved[0] < moved[1]
+    skipped = tensors(tuning={"tokens": 400, "least_rows": 100})
+    assert np.array_equal(skipped[min(changed)], frozen[min(changed)])
 
 
 def test_three_classes():

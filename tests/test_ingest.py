@@ -90,12 +90,11 @@ def test_a_file_for_each_class_is_fine(expected):
     [
         ("0 1", "1 2"),
         ("-1 1", "0"),
-        ("pos neg neutral", "positiv negativ neutral"),
-        ("0 1", "1 2 3 4 5"),
         ("0 1", "0 1 2"),
         ("0 1", "-1 0 1"),
-        ("pos neg", "1 2 3 4 5"),
         ("pos neg", "good bad"),
+        ("1 2", "pos neg"),
+        ("1 2 3 4", "pos neg"),
         ("1 2", "1 2 3 4 5"),
         ("0 1 2 3 4", "1 2 3 4 5"),
         ("pos neg neu", "0 1", "0 1 2"),
@@ -107,7 +106,7 @@ def test_schemes_that_may_disagree_stop_the_run(files):
 
 
 def test_one_star_is_never_read_as_positive():
-    assert match_classes(["1", "5", ""], ["negative", "positive"]) == ["1", "5", None]
+    assert match_classes(["1", "5", ""], ["negative", "positive"]) == ["negative", "positive", None]
     assert match_classes(["1", "0"], ["negative", "positive"]) == ["positive", "negative"]
     assert match_classes(["1", "0"], ["0", "1", "2"]) == ["1", "0"]
     assert match_classes(["1", "0"], ["negative", "neutral", "positive"]) == ["1", "0"]

@@ -23,6 +23,7 @@ from pydantic import (
 )
 
 from sentishift.data.features import FEATURES_COLUMN
+from sentishift.data.locations import is_url
 from sentishift.data.public import is_public
 from sentishift.data.records import MULTILINGUAL, USUAL
 from sentishift.encoders import WORD_ENCODERS, encoder_kind
@@ -30,6 +31,7 @@ from sentishift.errors import SentishiftError, one_line
 from sentishift.methods import AUTO, BASELINE, METHODS
 from sentishift.presets import PRESETS, SMALL_ENCODER, merged
 
+SCALE = re.compile(r"(-?\d{1,4})-(\d{1,4})")
 MAX_DEFAULT_SHARDS = 8
 SCHEDULE_AFTER_TUNING = {"steps": 300, "learning_rate": 1e-3}
 
@@ -41,7 +43,7 @@ def _absolute(path: str, info: ValidationInfo) -> str:
 
 
 def _data_location(path: str, info: ValidationInfo) -> str:
-    return path if is_public(path) else _absolute(path, info)
+    return path if is_public(path) or is_url(path) else _absolute(path, info)
 
 
 def _absolute_if_folder(name: str, info: ValidationInfo) -> str:
@@ -98,10 +100,37 @@ class TargetFile(SourceFile):
     test_path: Location | None = None
 
 
+class LabelRules(Section):
+    scale: str = "auto"
+    middle: Literal["auto", "drop", "negative", "neutral", "positive"] = "auto"
+    map: dict[Annotated[str, BeforeValidator(str)], str | None] = {}
+
+    @field_validator("scale")
+    @classmethod
+    def _is_a_range(cls, scale: str) -> str:
+        ends = SCALE.fullmatch(scale)
+        if scale not in ("auto", "none") and not (ends and int(ends[1]) < int(ends[2])):
+            raise ValueError("write auto, none, or the lowest and highest rating, as in 1-10")
+        return scale
+
+    @property
+    def stated_scale(self) -> tuple[float, float] | None:
+        ends = SCALE.fullmatch(self.scale)
+        return (int(ends[1]), int(ends[2])) if ends else None
+
+
 class Columns(Section):
-    text_column: str | None = None
+    text_column: str | list[str] | None = None
     label_column: str | None = None
     domain_column: str | None = None
+    labels: LabelRules = LabelRules()
+
+    @property
+    def hints(self) -> list[str]:
+        """The names that a header is expected to have."""
+        texts = [self.text_column] if isinstance(self.text_column, str) else self.text_column or []
+        names = [*texts, *(part for text in texts for part in re.split("[,+]", text))]
+        return [name for name in [*names, self.label_column, self.domain_column] if name]
 
 
 class Vectors(Section):
@@ -188,6 +217,8 @@ class EncoderChoice(Section):
 class Tuning(Section):
     rows: PositiveInt = 10_000
     tokens: PositiveInt | None = None
+    least_rows: PositiveInt = 1
+    """If `tokens` buys fewer than these, as it may of long reviews, nothing is tuned."""
     layers: PositiveInt | None = None
     epochs: PositiveInt | None = None
     batch_size: PositiveInt = 32
@@ -284,9 +315,12 @@ class Encoding(Section):
             values["method"] = _over(values.get("method", {}), preset["method"])
         given = values["encoder"] = _over(values.get("encoder", {}), preset["any"])
         if isinstance(given, dict) and "name" not in given:
+            # A budget of rows that the user sets is not to be cut short by ours of tokens.
+            if isinstance(given.get("tuning"), dict) and "rows" in given["tuning"]:
+                given = merged({"tuning": {"tokens": None}}, given)
             values["encoder"] = merged(preset["english"], given)
-            # A revision is one model's own.
-            shared = merged(preset["multilingual"], given | {"revision": None})
+            ones_own = dict.fromkeys(("revision", "prefix", "pooling"))
+            shared = merged(preset["multilingual"], given | ones_own)
             values["multilingual_encoder"] = _over(values.get("multilingual_encoder", {}), shared)
         return values
 
@@ -343,7 +377,7 @@ class FitConfig(Encoding, Columns):
 
     @property
     def columns(self) -> Columns:
-        named = self.model_dump(include=set(Columns.model_fields), exclude_none=True)
+        named = {key: value for key in Columns.model_fields if (value := getattr(self, key))}
         usual = {"text_column": FEATURES_COLUMN} if self.encoder.name == "features" else {}
         return Columns(**usual | named)
 

@@ -14,8 +14,8 @@ def tracking_uri() -> str:
 
 
 def without_credentials(text: str) -> str:
-    """Drops `user:password@` from any URL in the text."""
-    return re.sub(r"(?<=://)[^/\s]+@", "", text)
+    """Drops `user:password@` and the query, which may be a signature, from any URL in the text."""
+    return re.sub(r"(https?://[^?\s]*)\?[^\s'\"]*", r"\1", re.sub(r"(?<=://)[^/\s]+@", "", text))
 
 
 def turn_telemetry_off() -> None:

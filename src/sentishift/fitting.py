@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from os import PathLike, fspath
 from typing import Any, TypeAlias
 
@@ -31,10 +30,10 @@ def fit(
 ) -> Model:
     """Trains a model for `target`. The settings are the keys of the YAML configuration."""
     config = parse(FitConfig, settings, origin="sentishift.fit")
-    sheet = _sheet(target, "target")
-    handed = [] if target_labels is None else [_sheet(target_labels, "target_labels")]
+    sheet = _sheet(target, "target", config.hints)
+    handed = [] if target_labels is None else [_sheet(target_labels, "target_labels", config.hints)]
     (task,) = ingest(
-        _source_sheets(sources), {sheet.name: TargetSheets(sheet)}, config, handed
+        _source_sheets(sources, config.hints), {sheet.name: TargetSheets(sheet)}, config, handed
     ).values()
     if dropped := task.facts["source_rows_overlapping"]:
         logging.getLogger(__name__).warning(
@@ -64,26 +63,34 @@ def fit(
         config.seed,
         (task.handed, encoder.encode_texts(task.handed.texts)) if task.handed else None,
     )
-    return Model.assemble(
-        pretrained, adapted.to_checkpoint(), config.method.name, config.columns.text_column
-    )
+    return Model.assemble(pretrained, adapted.to_checkpoint(), config)
 
 
-def _source_sheets(sources: Data | Sequence[Data] | Mapping[str, Data]) -> list[Sheet]:
+def _source_sheets(
+    sources: Data | Sequence[Data] | Mapping[str, Data], hints: list[str]
+) -> list[Sheet]:
+    def sheets(data: Data, name: str, given: bool) -> list[Sheet]:
+        if isinstance(data, str | PathLike):
+            return Sheet.read_apart(fspath(data), name if given else None, hints)
+        return [_sheet(data, name, hints)]
+
     if isinstance(sources, pd.DataFrame | str | PathLike):
-        return [_sheet(sources, "source")]
+        return named_apart(sheets(sources, "source", False))
     if not sources:
         raise SentishiftError("sentishift.fit: no sources. Pass at least one frame or path.")
     if isinstance(sources, Mapping):
-        return [replace(_sheet(data, name), name=name) for name, data in sources.items()]
-    return named_apart([_sheet(data, f"source-{n}") for n, data in enumerate(sources, start=1)])
+        return [each for name, data in sources.items() for each in sheets(data, name, True)]
+    numbered = enumerate(sources, start=1)
+    return named_apart(
+        [each for n, data in numbered for each in sheets(data, f"source-{n}", False)]
+    )
 
 
-def _sheet(data: Data, name: str) -> Sheet:
+def _sheet(data: Data, name: str, hints: list[str]) -> Sheet:
     if isinstance(data, pd.DataFrame):
         return Sheet(name, f"The frame '{name}'", data.reset_index(drop=True))
     if not isinstance(data, str | PathLike):
         raise SentishiftError(
             f"sentishift.fit: '{name}' is a {type(data).__name__}. Pass a DataFrame or a path."
         )
-    return Sheet.read(fspath(data))
+    return Sheet.read(fspath(data), hints=hints)

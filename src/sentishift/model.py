@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from itertools import compress
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,18 +16,21 @@ from numpy.typing import NDArray
 
 from sentishift.checkpoint import SETTINGS_FILE, Checkpoint
 from sentishift.committee import Committee
-from sentishift.data.sheet import Sheet, as_texts
+from sentishift.data.sheet import Sheet, Wanted, as_texts
 from sentishift.encoders import open_encoder
 from sentishift.encoders.base import Encoder
 from sentishift.errors import SentishiftError, one_line
 from sentishift.scores import scores_frame
 from sentishift.storage import replacing
 
-Texts: TypeAlias = str | Iterable[Any] | pd.DataFrame
+if TYPE_CHECKING:
+    from sentishift.config import FitConfig
+
+Texts: TypeAlias = str | Iterable[Any] | pd.DataFrame | PathLike[str]
 
 
 class Model:
-    """Takes a string, a list, a Series, or a frame, dict or records with a text column.
+    """Takes a string, a list, a Series, or a frame, dict, records or `Path` with a text column.
 
     An empty or missing text gets the prediction None and NaN probabilities.
     """
@@ -36,10 +40,12 @@ class Model:
         self._committee = Committee.from_checkpoint(checkpoint.part("classifier"))
 
     @classmethod
-    def assemble(
-        cls, encoder: Checkpoint, classifier: Checkpoint, method: str, text_column: str | None
-    ) -> Self:
-        settings = {"method": method, "text_column": text_column}
+    def assemble(cls, encoder: Checkpoint, classifier: Checkpoint, config: FitConfig) -> Self:
+        settings = {
+            "method": config.method.name,
+            "text_column": config.columns.text_column,
+            "labels": config.labels.model_dump(),
+        }
         return cls(Checkpoint.join(settings, classifier=classifier, encoder=encoder))
 
     @property
@@ -104,14 +110,16 @@ class Model:
             self.checkpoint.settings["encoder"].get("multilingual", False),
         )
 
-    def texts_of(self, sheet: Sheet, text_column: str | None = None) -> list[str]:
-        """Prefers `text_column`, then the column that was named in training, then usual names."""
-        trained_on = self.checkpoint.settings["text_column"]
-        if text_column is None and sheet.find("text", trained_on):
-            text_column = trained_on
+    def texts_of(self, sheet: Sheet, text_column: Wanted = None) -> list[str]:
+        """Prefers `text_column`, then the columns that were named in training, then usual names."""
+        if not text_column and (trained_on := self.checkpoint.settings["text_column"]):
+            with suppress(SentishiftError):
+                return sheet.column("text", trained_on)
         return sheet.column("text", text_column)
 
     def _cells(self, texts: Texts) -> list[str]:
+        if isinstance(texts, PathLike):
+            return self.texts_of(Sheet.read(fspath(texts)))
         frame = _as_frame(texts)
         if len(frame.columns) == 1:
             return as_texts(frame.iloc[:, 0])
@@ -137,7 +145,7 @@ class Model:
             raise SentishiftError(f"{name or folder}: cannot load: {one_line(error)}.") from error
 
 
-def _as_frame(texts: Texts) -> pd.DataFrame:
+def _as_frame(texts: str | Iterable[Any] | pd.DataFrame) -> pd.DataFrame:
     """MLflow's server hands requests over as frames, lists, arrays, or dicts of arrays."""
     if isinstance(texts, pd.DataFrame):
         return texts

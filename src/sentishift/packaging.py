@@ -14,8 +14,8 @@ MODEL_FOLDER, CARD_FILE = "model", "MODEL_CARD.md"
 PACKAGE = Path(__file__).parent
 NOT_SHIPPED = ("__pycache__", "project", "cli", "benchmark")
 REQUIREMENTS = [
-    "click", "mlflow", "numpy", "pandas", "pooch", "pyarrow", "pydantic", "pyyaml", "safetensors",
-    "scikit-learn", "scipy", "tqdm",
+    "chardet", "click", "fsspec", "mlflow", "numpy", "pandas", "pooch", "pyarrow", "pydantic",
+    "pyyaml", "safetensors", "scikit-learn", "scipy", "tqdm",
 ]  # fmt: skip
 WORD_REQUIREMENTS = ["sudachidict-small", "sudachipy"]
 ENCODER_REQUIREMENTS = {

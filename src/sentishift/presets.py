@@ -9,35 +9,38 @@ MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12
 # `english` and `multilingual` apply where the user names no encoder, `any` also to a named one.
 PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     "fast": {
-        "any": {"tune": False, "max_tokens": 128},
-        "english": {"name": SMALL_ENCODER, "source_rows": 6000},
-        "multilingual": {"name": MULTILINGUAL_ENCODER, "source_rows": 6000},
+        "any": {"tune": False, "max_tokens": 128, "source_rows": 6000},
+        "english": {"name": SMALL_ENCODER},
+        "multilingual": {"name": MULTILINGUAL_ENCODER},
         "method": {"auto": {"candidates": []}},
     },
     "default": {
-        "any": {},
+        "any": {"source_rows": 25_000},
         "english": {
             "name": BASE_ENCODER,
             "max_tokens": 256,
-            "source_rows": 25_000,
-            "tuning": {"layers": 2, "tokens": 150_000, "learning_rate": 1e-4, "max_tokens": 256},
+            "tuning": {
+                "layers": 2,
+                "tokens": 150_000,
+                "least_rows": 2000,
+                "learning_rate": 1e-4,
+                "max_tokens": 256,
+            },
         },
         "multilingual": {
             "name": MULTILINGUAL_ENCODER,
             "max_tokens": 128,
-            "source_rows": 25_000,
             "tuning": {"layers": 4, "tokens": 600_000, "learning_rate": 2e-4, "max_tokens": 256},
         },
         "method": {},
     },
     "best": {
-        "any": {"tuning": {"rows": 40_000, "max_tokens": 256}},
+        "any": {"source_rows": 100_000, "tuning": {"rows": 40_000, "max_tokens": 256}},
         "english": {
             "name": BASE_ENCODER,
-            "source_rows": 100_000,
             "tuning": {"learning_rate": 3e-5},
         },
-        "multilingual": {"name": MULTILINGUAL_ENCODER, "max_tokens": 256, "source_rows": 100_000},
+        "multilingual": {"name": MULTILINGUAL_ENCODER, "max_tokens": 256},
         "method": {"auto": {"candidates": ["c-cyclegan", "wdirl-cmd", "wdirl-dann"], "steps": 500}},
     },
 }

@@ -46,7 +46,16 @@ def print_shares(result: dict[str, Any], by: str | None) -> None:
         [name or "(empty)", f"{part['rows']:,}", _shares(part), part["verdict"]["level"]]
         for name, part in parts
     ]
-    notes = [_verdict(result), *([NO_NEUTRAL] if has_no_neutral(result["class_shares"]) else [])]
+    doubted = [
+        f"{name}: {_verdict(part)}"
+        for name, part in parts[:-1]
+        if part["verdict"]["level"] == "untrusted"
+    ]
+    notes = [
+        *doubted,
+        _verdict(result),
+        *([NO_NEUTRAL] if has_no_neutral(result["class_shares"]) else []),
+    ]
     _print([by or "", "Rows", "Class shares (90% interval)", "Verdict"], rows, notes, stderr=False)
 
 
@@ -107,7 +116,8 @@ def _notes(target: dict[str, Any]) -> Iterator[str]:
         yield f"also learnt from {data['target_labels_handed_over']:,} of its own labelled rows."
     if data["source_rows_skipped"] or data["target_rows_skipped"]:
         yield (
-            f"skipped {data['source_rows_skipped']:,} source rows without text or label, "
+            f"skipped {data['source_rows_skipped']:,} source rows without text or label, or with "
+            f"a middle rating, "
             f"and {data['target_rows_skipped']:,} target rows without text."
         )
     if scores["unknown_labels"]:

@@ -86,6 +86,7 @@ def _taught(choice: Choice, handed: Handed) -> Choice:
         committee=committee.calibrated(calibration),
         belief=calibration(belief),
         reading=reading,
+        name=f"{choice.name} + your labels",
     )
 
 
@@ -101,7 +102,7 @@ def _run_method(
     if not is_auto:
         choice = as_it_is(head, reading, own.name, "It was asked for.")
     elif any(each.level == UNTRUSTED for each in concerns):
-        choice = as_it_is(head, reading, BASELINE, "The target is too far off to adapt to.")
+        choice = as_it_is(head, reading, BASELINE, "There is too little to go on to adapt.")
     elif len(reading.sample) < FEWEST_ROWS:
         choice = as_it_is(head, reading, BASELINE, "The target has too few rows to adapt to.")
     else:

@@ -21,6 +21,7 @@ from sentishift.trust.calibration import calibrate
 
 WEIGHTED = "weighted sources"
 CANDIDATE_SAY = 0.5
+WIDEST_USABLE_INTERVAL = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,9 +85,15 @@ def choose(
         evidence.append("correcting the class shares")
     if leader == WEIGHTED and jury.is_clearly_above(hearings[leader].hits, hearings[BASELINE].hits):
         evidence.insert(0, "weighting the sources")
-    if not evidence:
+    # Adapting leans on the shares, and a wrong guess at them does more harm than it could do good.
+    is_blind = np.ptp(_intervals(reading), axis=1).max() > WIDEST_USABLE_INTERVAL
+    if is_blind or not evidence:
         record = [each | {"used": each["name"] == BASELINE} for each in record]
-        reason = "Nothing showed evidence of a gain over it."
+        reason = (
+            "The class shares are too unsure to adapt by."
+            if is_blind
+            else "Nothing showed evidence of a gain over it."
+        )
         return as_it_is(baseline, reading, BASELINE, reason, candidates=record, curves=curves)
     name = " + ".join(each["name"] for each in record if each["used"])
     reason = f"The evidence favours {', '.join(evidence)}."
@@ -107,8 +114,12 @@ def _rivals(
     return heads, curves
 
 
+def _intervals(reading: Reading) -> Array:
+    return np.array([each.interval for each in reading.mixture.shares()])
+
+
 def _shares_differ(reading: Reading, situation: Situation) -> bool:
-    intervals = np.array([each.interval for each in reading.mixture.shares()])
+    intervals = _intervals(reading)
     shares = situation.source.class_shares
     return bool(((shares < intervals[:, 0]) | (shares > intervals[:, 1])).any())
 

@@ -63,6 +63,6 @@ class Situation:
 
     @cached_property
     def judging(self) -> Labelled:
-        """Sources too small to spare a row of each class are judged on themselves."""
-        has_all = len(np.unique(self.source.labels[self.held_out])) == len(self.source.classes)
-        return self.source.take(self.held_out) if has_all else self.source
+        """A class too rare to have held-out rows is judged on its training rows."""
+        is_missing = ~np.isin(self.source.labels, self.source.labels[self.held_out])
+        return self.source.take(self.held_out | is_missing)

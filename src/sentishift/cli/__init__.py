@@ -4,13 +4,14 @@ import click
 
 from sentishift.cli.backtest import backtest
 from sentishift.cli.benchmark import benchmark
+from sentishift.cli.inspect import inspect
 from sentishift.cli.score import evaluate, predict
 from sentishift.cli.train import train
 from sentishift.cli.trust import shares, suggest_labels
 
 
 @click.group(
-    commands=[train, predict, evaluate, shares, suggest_labels, backtest, benchmark],
+    commands=[train, inspect, predict, evaluate, shares, suggest_labels, backtest, benchmark],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="sentishift")

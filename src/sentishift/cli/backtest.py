@@ -25,7 +25,7 @@ def backtest(
 
     values = options.given(encoder=options.encoder_settings(encoder, no_tune), **settings)
     config = parse(SourcedConfig, values, origin="sentishift backtest")
-    domains = domain_names(read_sources(config.sources), config.columns)
+    domains = domain_names(read_sources(config.sources, config.columns), config.columns)
     result = run_backtest(config, domains, use_cache=not no_cache)
     print_backtest(result, stderr=as_json)
     if as_json:

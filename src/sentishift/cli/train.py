@@ -44,8 +44,7 @@ def _write_scored_targets(run: FinishedRun, config: RunConfig) -> dict[str, Path
     from sentishift.data.ingest import read_targets
     from sentishift.data.writing import with_scores, write_file
 
-    inputs = [Path(file.path) for file in [*config.sources, *config.targets]]
-    inputs += map(Path, config.target_labels)
+    inputs = [file.path for file in [*config.sources, *config.targets]] + config.target_labels
     predictions, paths = run.predictions(), {}
     for name, target in read_targets(config.targets, config.columns).items():
         sheet = target.adaptation

@@ -1,10 +1,10 @@
 """`sentishift shares` and `sentishift suggest-labels`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-import sentishift
 from sentishift.cli import options
 from sentishift.errors import SentishiftError
 
@@ -15,18 +15,16 @@ from sentishift.errors import SentishiftError
 @click.option("--by", metavar="COLUMN", help="Also estimate each of this column's values apart.")
 @options.text_column_option
 @options.json_option
-def shares(model: str, file: str, by: str | None, text_column: str | None, as_json: bool) -> None:
+def shares(model: str, file: str, by: str | None, as_json: bool, **settings: Any) -> None:
     """Estimate FILE's class shares afresh, with 90% intervals."""
-    from sentishift.data.sheet import Sheet
+    from sentishift.cli.inputs import open_inputs
     from sentishift.summary import print_shares
 
-    sheet = Sheet.read(file)
-    groups = sheet.column("by", by) if by else None
-    loaded = sentishift.load(model)
-    texts = loaded.texts_of(sheet, text_column)
+    inputs = open_inputs(model, file, options.given(**settings))
+    groups, texts = inputs.sheet.column("by", by) if by else None, inputs.texts
     if not any(map(str.strip, texts)):
         raise SentishiftError(f"{file}: no row has text. Name its column with --text-column.")
-    result = loaded.shares(texts, groups)
+    result = inputs.model.shares(texts, groups)
     if as_json:
         options.print_json(result)
     else:
@@ -43,28 +41,25 @@ def shares(model: str, file: str, by: str | None, text_column: str | None, as_js
 @click.option("--seed", type=click.IntRange(min=0), default=0, help="Another draws other rows.")
 @options.text_column_option
 def suggest_labels(
-    model: str, file: str, count: int, output: Path | None, seed: int, text_column: str | None
+    model: str, file: str, count: int, output: Path | None, seed: int, **settings: Any
 ) -> None:
     """Write the rows of FILE that are most worth labelling, with an empty column for the label.
 
     Fill it in, and hand the file to `sentishift train --target-labels`.
     """
-    from sentishift.data.sheet import Sheet
+    from sentishift.cli.inputs import open_inputs
     from sentishift.data.writing import check_output, write_file
     from sentishift.trust.later_files import worth_labelling
 
-    sheet = Sheet.read(file)
+    inputs = open_inputs(model, file, options.given(**settings))
+    loaded, sheet, texts = inputs.model, inputs.sheet, inputs.texts
     output = output or Path(f"{sheet.name}-to-label.csv")
-    check_output(output, [Path(file)])
+    check_output(output, [file])
     if output.exists():
         raise SentishiftError(f"{output}: exists, and may hold your labels. Give another with -o.")
-    loaded = sentishift.load(model)
-    texts = loaded.texts_of(sheet, text_column)
     rows = sheet.frame.iloc[worth_labelling(loaded.predict_proba(texts), texts, count, seed)]
     # The prediction is left out, since people who see one tend to agree with it.
-    write_file(
-        rows if sheet.find("label", "label") else rows.assign(label=""), output, [Path(file)]
-    )
+    write_file(rows if sheet.find("label", "label") else rows.assign(label=""), output, [file])
     click.echo(
         f"Wrote {len(rows):,} rows to {output}. Fill the column 'label' with one of "
         f"{', '.join(loaded.classes_)}, then train again with --target-labels {output}",

@@ -18,7 +18,7 @@ def handed_rows(
 ) -> dict[str, Sources]:
     """For each target, the labelled rows whose text stands in it. A lone target gets them all."""
     known = {name: set(comparable(texts)) for name, texts in targets.items()}
-    rows: dict[str, dict[str, tuple[str, int]]] = {name: {} for name in targets}
+    rows: dict[str, dict[bytes, tuple[str, int]]] = {name: {} for name in targets}
     for sheet in sheets:
         for place, text, key, label in _labelled(sheet, classes, columns):
             owners = [name for name in targets if key in known[name] or len(targets) == 1]
@@ -44,11 +44,14 @@ def handed_rows(
 
 def _labelled(
     sheet: Sheet, classes: list[str], columns: Columns
-) -> list[tuple[int, str, str, str]]:
+) -> list[tuple[int, str, bytes, str]]:
     texts = sheet.column("text", columns.text_column)
     # `suggest-labels` calls its column `label`, whatever the sources call theirs.
+    is_filled = any(sheet.find("label", "label") and map(str.strip, sheet.column("label", "label")))
     named = columns.label_column if sheet.find("label", columns.label_column) else None
-    labels = match_classes(sheet.column("label", named), classes)
+    labels = match_classes(
+        sheet.column("label", "label" if is_filled else named), classes, columns.labels
+    )
     rows = [
         (place, text, key, label)
         for place, (text, key, label) in enumerate(

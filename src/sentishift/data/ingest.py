@@ -1,7 +1,7 @@
 """Turns sheets into one task for each target: its rows, and the sources left after overlap."""
 
+import glob
 import hashlib
-import json
 import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,16 +12,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from sentishift.config import Columns, RunConfig, SourceFile, TargetFile
 from sentishift.data.labels import in_order, match_classes, source_classes
 from sentishift.data.overlap import comparable
 from sentishift.data.records import Sources, Target
 from sentishift.data.sheet import Sheet, safe_name
-from sentishift.data.text import plain_name
+from sentishift.data.unpacking import plain_name
 from sentishift.errors import SentishiftError
 
 MIN_ROWS_TO_JUDGE_LABELS = 20
+MAX_CLASSES = 1000
+CELLS_HASHED_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +49,14 @@ class Task:
     """Rows of the target whose labels the user handed over to be learnt from."""
 
 
-def read_sources(files: Iterable[SourceFile]) -> list[Sheet]:
-    return named_apart([Sheet.read(file.path, file.name) for file in files])
+def read_sources(files: Iterable[SourceFile], columns: Columns) -> list[Sheet]:
+    return named_apart(
+        [sheet for file in files for sheet in Sheet.read_apart(file.path, file.name, columns.hints)]
+    )
 
 
 def read_inputs(config: RunConfig) -> tuple[list[Sheet], dict[str, TargetSheets]]:
-    sources = read_sources(config.sources)
+    sources = read_sources(config.sources, config.columns)
     targets = read_targets(config.targets, config.columns)
     sheets = [*sources, *(target.adaptation for target in targets.values())]
     wanted = config.domain_column
@@ -95,10 +100,17 @@ def named_apart(sheets: list[Sheet]) -> list[Sheet]:
 def read_targets(files: Iterable[TargetFile], columns: Columns) -> dict[str, TargetSheets]:
     targets: dict[str, TargetSheets] = {}
     for file in files:
-        sheets = Sheet.read(file.path, file.name).split(columns.domain_column)
+        # A glob's files are targets of their own, as if the shell had expanded it.
+        is_one = file.name or file.test_path or not glob.has_magic(file.path)
+        read = (
+            [Sheet.read(file.path, file.name, columns.hints)]
+            if is_one
+            else Sheet.read_apart(file.path, None, columns.hints)
+        )
+        sheets = [part for sheet in read for part in sheet.split(columns.domain_column)]
         tests = {}
         if file.test_path:
-            test = Sheet.read(file.test_path, sheets[0].name)
+            test = Sheet.read(file.test_path, sheets[0].name, columns.hints)
             if len(sheets) > 1:
                 test.column("domain", columns.domain_column)  # Its rows must say where they belong.
             tests = {sheet.name: sheet for sheet in test.split(columns.domain_column)}
@@ -131,9 +143,9 @@ def make_tasks(
     for name, sheets in targets.items():
         texts, labels, held_out = _target_rows(sheets, columns)
         in_target = set(comparable(texts) if drop_overlap else [])
-        keep = np.array([text not in in_target for text in normalised])
+        keep = ~np.fromiter(map(in_target.__contains__, normalised), bool, len(normalised))
         if keep.tobytes() not in groups:
-            kept = _without_overlap(everything, keep.tolist(), sheets.adaptation.origin)
+            kept = _without_overlap(everything, keep, sheets.adaptation.origin)
             groups[keep.tobytes()] = (str(len(groups)), kept)
         group, sources = groups[keep.tobytes()]
         facts = {
@@ -143,61 +155,80 @@ def make_tasks(
             "target_rows": len(texts),
             "target_rows_skipped": sum(len(sheet.frame) for sheet in sheets.sheets) - len(texts),
             "sources_sha256": _sha256(
-                sources.texts, sources.labels.tolist(), sources.domains, sources.classes
+                sources.texts, sources.labels, sources.domains, sources.classes
             ),
-            "target_sha256": _sha256(texts, held_out),
+            "target_sha256": _sha256(texts, np.array(held_out)),
         }
         target = Target(texts, np.array(held_out), group)
-        tasks[name] = Task(sources, target, match_classes(labels, sources.classes), facts)
+        tasks[name] = Task(
+            sources, target, match_classes(labels, sources.classes, columns.labels), facts
+        )
     return tasks
 
 
 def _pool(sheets: Sequence[Sheet], columns: Columns) -> tuple[Sources, int]:
-    """All sources' rows that have both text and label, and the number that do not."""
-    rows = {sheet.origin: _labelled_rows(sheet, columns) for sheet in sheets}
-    mappings = source_classes(
-        {origin: {label for _, label, _ in found} for origin, found in rows.items()}
-    )
-    classes = in_order({name for mapping in mappings.values() for name in mapping.values()})
+    """All sources' rows that have both text and a class, and the number that do not."""
+    files = {sheet.origin: _SourceCells.of(sheet, columns) for sheet in sheets}
+    mappings = source_classes({key: file.labels for key, file in files.items()}, columns.labels)
+    classes = in_order({name for each in mappings.values() for name in each.values() if name})
+    index = {name: position for position, name in enumerate(classes)}
+    texts: list[str] = []
+    domains: list[str] = []
+    labels = []
+    for origin, file in files.items():
+        names = [mappings[origin][label] for label in file.labels]
+        numbers = np.array([index.get(name or "", -1) for name in names], np.int64)
+        _check_classes(origin, numbers[file.codes])
+        kept = numbers[file.codes] >= 0
+        texts += compress(file.texts, kept.tolist())
+        domains += compress(file.domains, kept.tolist())
+        labels.append(numbers[file.codes][kept])
     if len(classes) < 2:
         raise SentishiftError(
-            f"{', '.join(rows)}: every label is '{classes[0]}'. Add rows of another class."
+            f"{', '.join(files)}: every label is '{classes[0]}'. Add rows of another class."
         )
-    index = {name: position for position, name in enumerate(classes)}
-    sources = Sources(
-        texts=[text for found in rows.values() for text, _, _ in found],
-        labels=np.array(
-            [index[mappings[key][label]] for key, found in rows.items() for _, label, _ in found]
-        ),
-        domains=[domain for found in rows.values() for _, _, domain in found],
-        classes=classes,
-    )
     read = sum({sheet.origin: len(sheet.frame) for sheet in sheets}.values())
-    return sources, read - len(sources.texts)
+    return Sources(texts, np.concatenate(labels), domains, classes), read - len(texts)
 
 
-def _labelled_rows(sheet: Sheet, columns: Columns) -> list[tuple[str, str, str]]:
-    rows = [
-        (text, label, part.name)
-        for part in sheet.split(columns.domain_column)
-        for text, label in zip(
-            part.column("text", columns.text_column),
-            part.column("label", columns.label_column),
-            strict=True,
+@dataclass(frozen=True, eq=False)
+class _SourceCells:
+    """A source's rows that have text. `codes` index into its distinct `labels`."""
+
+    texts: list[str]
+    domains: list[str]
+    codes: NDArray[np.int64]
+    labels: list[str]
+
+    @classmethod
+    def of(cls, sheet: Sheet, columns: Columns) -> "_SourceCells":
+        # On the whole sheet, since one domain's cells could point to another column.
+        frame = pd.DataFrame(
+            {
+                "text": sheet.column("text", columns.text_column),
+                "label": sheet.column("label", columns.label_column),
+            },
+            dtype=object,
         )
-        if text.strip() and label.strip()
-    ]
+        has_text = np.fromiter(map(bool, map(str.strip, frame["text"].to_numpy())), bool)
+        frame = frame.assign(domain=pd.Series(sheet.domains(columns.domain_column), dtype=object))
+        kept = frame if has_text.all() else frame[has_text]
+        codes, labels = pd.factorize(kept["label"])
+        return cls(kept["text"].tolist(), kept["domain"].tolist(), codes, labels.tolist())
+
+
+def _check_classes(origin: str, numbers: NDArray[np.int64]) -> None:
+    counts = np.bincount(numbers[numbers >= 0])
+    rows, distinct = counts.sum(), np.count_nonzero(counts)
     if not rows:
         raise SentishiftError(
-            f"{sheet.origin}: no row has both a text and a label. Add some, or leave it out."
+            f"{origin}: no row has both a text and a label. Add some, or leave it out."
         )
-    counts = Counter(label for _, label, _ in rows)
-    if len(rows) >= MIN_ROWS_TO_JUDGE_LABELS and len(counts) > 0.9 * len(rows):
+    if distinct > MAX_CLASSES or (rows >= MIN_ROWS_TO_JUDGE_LABELS and distinct > 0.9 * rows):
         raise SentishiftError(
-            f"{sheet.origin}: {len(rows)} rows have {len(counts)} different labels. Name the "
-            "column of classes with --label-column (label_column in YAML or Python)."
+            f"{origin}: {rows} rows have {distinct} different labels. Name the column of classes "
+            "with --label-column (label_column in YAML or Python)."
         )
-    return rows
 
 
 def _target_rows(target: TargetSheets, columns: Columns) -> tuple[list[str], list[str], list[bool]]:
@@ -225,7 +256,7 @@ def _optional_labels(sheet: Sheet, columns: Columns) -> list[str]:
     return [""] * len(sheet.frame)
 
 
-def _without_overlap(sources: Sources, keep: list[bool], target_origin: str) -> Sources:
+def _without_overlap(sources: Sources, keep: NDArray[np.bool_], target_origin: str) -> Sources:
     labels = sources.labels[keep]
     counts = np.bincount(labels, minlength=len(sources.classes))
     if not counts.all():
@@ -234,8 +265,15 @@ def _without_overlap(sources: Sources, keep: list[bool], target_origin: str) -> 
             "also stands in this target, and such rows are dropped. Use sources that differ "
             "from the target."
         )
-    return sources.take(np.flatnonzero(keep))
+    return sources.where(keep)
 
 
-def _sha256(*columns: Sequence[object]) -> str:
-    return hashlib.sha256(json.dumps(columns).encode()).hexdigest()
+def _sha256(*columns: list[str] | NDArray[Any]) -> str:
+    digest = hashlib.sha256()
+    for cells in columns:
+        if isinstance(cells, np.ndarray):
+            digest.update(cells.tobytes())
+            continue
+        for start in range(0, len(cells), CELLS_HASHED_AT_ONCE):
+            digest.update("\0".join([*cells[start : start + CELLS_HASHED_AT_ONCE], ""]).encode())
+    return digest.hexdigest()

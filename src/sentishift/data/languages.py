@@ -1,5 +1,6 @@
 """Which languages the sources and a target are written in."""
 
+import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,11 +46,12 @@ class Languages:
 
 
 def language_shares(texts: Sequence[str]) -> dict[str, float]:
-    """Of an even sample, with longer texts counting for more."""
-    if texts and is_feature_row(texts[0]):
+    """Of a fixed sample, with longer texts counting for more."""
+    sample = random.Random(0).sample(texts, min(len(texts), TEXTS_READ))
+    if all(map(is_feature_row, sample)):
         return {}
     amounts: Counter[str] = Counter()
-    for text in texts[:: -(-len(texts) // TEXTS_READ) or 1]:
+    for text in sample:
         start = text[:CHARACTERS_READ]
         if language := _language_of(start):
             amounts[language] += len(start.encode())

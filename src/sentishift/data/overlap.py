@@ -1,5 +1,7 @@
 """Recognises one review in two files, however each was tokenised or cased."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 
 import pyarrow as pa
@@ -7,20 +9,37 @@ import pyarrow.compute as pc
 
 from sentishift.data.features import is_feature_row
 
-TREEBANK_BRACKETS = r"-[lr][rsc]b-"
+TREEBANK_BRACKETS = re.compile(rb"-[lr][rsc]b-")
 # Marks stay, since in many scripts they are the vowels; emoji's variation selectors do not.
-NEITHER_LETTER_NOR_DIGIT = r"[^\pL\pN\pM]+|\x{FE0F}"
+OTHER_SIGNS = r"[^\pL\pN\pM\x00-\x7f]+|\x{FE0F}"
+ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
+NEVER_IN_UTF8 = b"\xff"
+TEXTS_AT_ONCE = 4096
 
 
-def comparable(texts: Sequence[str]) -> list[str]:
+def comparable(texts: Sequence[str]) -> list[bytes]:
     """Signs, points and colons all matter in rows of features, so those stay as they are."""
     has_features = all(is_feature_row(text) for text in texts if text.strip())
-    return list(texts) if has_features else normalise(texts)
+    return list(map(str.encode, texts)) if has_features else normalise(texts)
 
 
-def normalise(texts: Sequence[str]) -> list[str]:
+def normalise(texts: Sequence[str]) -> list[bytes]:
     """Lower-case letters and digits; a text with none (only emoji, say) stands for itself."""
-    folded = pc.utf8_lower(pc.utf8_normalize(pa.array(texts, pa.large_string()), "NFKC"))
-    letters = pc.replace_substring_regex(folded, TREEBANK_BRACKETS, "")
-    letters = pc.replace_substring_regex(letters, NEITHER_LETTER_NOR_DIGIT, "")
-    return list(pc.if_else(pc.equal(letters, ""), folded, letters).to_pylist())
+    starts = range(0, len(texts), TEXTS_AT_ONCE)
+    return [key for start in starts for key in _keys(texts[start : start + TEXTS_AT_ONCE])]
+
+
+def _keys(texts: Sequence[str]) -> list[bytes]:
+    """ASCII is handled in one pass over all the bytes, ten times as fast as a pattern would."""
+    plain = list(texts)
+    if others := [row for row, text in enumerate(plain) if not text.isascii()]:
+        folded = pa.array([unicodedata.normalize("NFKC", plain[row]) for row in others])
+        letters = pc.replace_substring_regex(pc.utf8_lower(folded), OTHER_SIGNS, "")
+        for row, text in zip(others, letters.to_pylist(), strict=True):
+            plain[row] = text
+    together = TREEBANK_BRACKETS.sub(b"", NEVER_IN_UTF8.join(map(str.encode, plain)).lower())
+    keys = together.translate(None, ASCII_SIGNS).split(NEVER_IN_UTF8)
+    return [
+        key or unicodedata.normalize("NFKC", text).lower().encode()
+        for key, text in zip(keys, texts, strict=True)
+    ]

@@ -1,116 +1,131 @@
-"""Reads a file into a frame, every cell as the user wrote it."""
+"""Reads a file into a frame, every cell as the user wrote it. `attrs` says how it was read."""
 
-import csv
-import io
-import json
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
-from pathlib import Path
+import re
+from collections.abc import Callable, Collection
+from pathlib import PurePath
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sentishift.data.research_formats import read_review_file, read_reviews5, read_svmlight
-from sentishift.data.text import content_of, decode, numbered_lines, plain_name, unreadable
+from sentishift.data import research_formats
+from sentishift.data.delimited import read_delimited
+from sentishift.data.json_files import read_json
+from sentishift.data.limits import check_size
+from sentishift.data.locations import File, holds_data
+from sentishift.data.unpacking import READ_ERRORS, ZIP, open_zip, plain_name, unpacked, unreadable
+from sentishift.data.workbooks import read_workbook
 from sentishift.errors import SentishiftError
 
-MAX_FIELD_CHARACTERS = 2**24
+PARQUET, OLD_EXCEL = b"PAR1", b"\xd0\xcf\x11\xe0"
+PARQUET_BATCH_ROWS = 256
+
+Reader = Callable[[bytes, str, Collection[str]], pd.DataFrame]
 
 
-def read_file(path: Path) -> pd.DataFrame:
-    if not path.is_file():
-        problem = "is a folder" if path.is_dir() else "no such file"
-        raise SentishiftError(f"{path}: {problem}. Give the path of a file of reviews.")
-    reader = READERS.get(plain_name(path).suffix.lower())
+def read_file(location: object, hints: Collection[str] = ()) -> pd.DataFrame:
+    """`hints` are names of columns that the user expects, which help to find the header."""
+    file = File(str(location))
+    return _parsed(file.content(), file.name, file.origin, hints)
+
+
+def _parsed(content: bytes, name: PurePath, origin: str, hints: Collection[str]) -> pd.DataFrame:
+    if content.startswith(OLD_EXCEL):
+        raise SentishiftError(
+            f"{origin}: is an .xls workbook, or has a password. Save it as .xlsx without one."
+        )
+    by_content = {PARQUET: _read_parquet, ZIP: _read_zip}.get(content[:4])
+    reader = by_content or READERS.get(name.suffix.lower())
     if reader is None:
-        raise SentishiftError(f"{path}: unknown format. Save it as one of {', '.join(READERS)}.")
+        raise SentishiftError(f"{origin}: unknown format. Save it as one of {', '.join(READERS)}.")
+    if name.name.startswith("rt-polarity") and reader is _read_plain:
+        reader = _of_research(research_formats.read_movie_snippets, "Reviews-5")
     try:
-        return reader(content_of(path), path)
-    except (OSError, ValueError, pa.ArrowException) as error:
-        raise unreadable(path, error) from error
+        return reader(content, origin, hints)
+    except (*READ_ERRORS, NotImplementedError, pa.ArrowException) as error:
+        raise unreadable(origin, error) from error
 
 
-def _read_delimited(content: bytes, path: Path, separators: str) -> pd.DataFrame:
-    text = decode(content, path)
-    separator = max(separators, key=io.StringIO(text.lstrip(), newline="").readline().count)
-    parse = partial(_parse_delimited, text, path, separator)
-    if separator != "\t":
-        return parse(quoted=True)
-    # Plain TSV has no quoting, and a review may open with a quotation mark. Read as quoting, that
-    # either fails or swallows the following rows, tabs and all.
-    try:
-        frame = parse(quoted=True)
-    except SentishiftError:
-        return parse(quoted=False)
-    if any("\t" in cell for cell in frame.to_numpy().flat):
-        with suppress(SentishiftError):
-            return parse(quoted=False)
+def joined(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """Parts of one table, by their origins."""
+    parts = {origin: frame for origin, frame in frames.items() if len(frame)} or frames
+    (origin, first), *others = parts.items()
+    if not others:
+        return first
+    for other, frame in others:
+        ours, theirs = set(first.columns), set(frame.columns)
+        if not (ours <= theirs or theirs <= ours) or frame.columns.has_duplicates:
+            raise SentishiftError(
+                f"{other}: has other columns than {origin}, so the two are not one table. Give "
+                "them the same header, or name each file on its own."
+            )
+    is_alike = all(frame.dtypes.equals(first.dtypes) for _, frame in others)
+    # As objects, or a column of long ids with a gap would turn into floats.
+    same = [frame if is_alike else frame.astype(object) for frame in parts.values()]
+    whole = pd.concat(same, ignore_index=True)
+    whole.attrs = first.attrs | {"files": list(frames)}
+    return whole
+
+
+def _read_zip(content: bytes, origin: str, hints: Collection[str]) -> pd.DataFrame:
+    archive = open_zip(content, origin)
+    if "xl/workbook.xml" in archive.namelist():
+        return read_workbook(content, origin, hints)
+    frames = {}
+    for name in sorted(archive.namelist()):
+        if holds_data(name, READERS.keys() - {".zip"}):
+            member, inner = f"{origin} [{name}]", archive.read(name)
+            if "[" in origin and origin.endswith("]"):
+                raise SentishiftError(f"{origin}: is an archive in an archive. Unpack it first.")
+            frames[member] = _parsed(
+                unpacked(inner, member), plain_name(PurePath(name)), member, hints
+            )
+    if not frames:
+        raise SentishiftError(f"{origin}: holds no file of reviews. Save it as .csv or .xlsx.")
+    return joined(frames)
+
+
+def _read_plain(content: bytes, origin: str, hints: Collection[str]) -> pd.DataFrame:
+    lines = content[:2000].removeprefix(b"\xef\xbb\xbf").split(b"\n")
+    if content.strip() and all(re.match(rb"[01] [^\t]*$|\s*$", line) for line in lines[:-1] or lines):
+        return _of_research(research_formats.read_reviews5, "Reviews-5")(content, origin, hints)
+    return read_delimited(content, origin, hints)
+
+
+def _read_parquet(content: bytes, origin: str, _: Collection[str]) -> pd.DataFrame:
+    file = pq.ParquetFile(pa.BufferReader(content))
+    groups = map(file.metadata.row_group, range(file.num_row_groups))
+    check_size(sum(group.total_byte_size for group in groups), len(content), origin)
+    # A few rows at a time, since one stored value may stand for millions of cells.
+    batches, size = [], 0
+    for batch in file.iter_batches(PARQUET_BATCH_ROWS, use_threads=False):
+        batches.append(batch)
+        size += batch.get_total_buffer_size()
+        check_size(size, len(content), origin)
+    table = pa.Table.from_batches(batches, file.schema_arrow)
+    frame = table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
+    frame.attrs = {"format": "Parquet"}
     return frame
 
 
-def _parse_delimited(text: str, path: Path, separator: str, quoted: bool) -> pd.DataFrame:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD_CHARACTERS))
-    reader = csv.reader(
-        io.StringIO(text, newline=""),
-        delimiter=separator,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        strict=True,
-    )
-    rows, line = [], 1
-    try:
-        header = next((row for row in reader if any(row)), [])
-        width, line = len(header), reader.line_num + 1
-        for row in reader:
-            if len(row) == width:
-                rows.append(row)
-            elif width == 1 and not row:
-                rows.append([""])  # How a spreadsheet saves an empty cell of its only column.
-            elif len(row) > width and not any(row[width:]):
-                rows.append(row[:width])
-            elif any(cell.strip() for cell in row):
-                raise csv.Error(f"{len(row)} fields, but the header has {width}")
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise SentishiftError(
-            f"{path}, line {line}: {error}. Start the file with its header, and quote any text "
-            "that holds a separator, a line break or a (doubled) quotation mark."
-        ) from error
-    return pd.DataFrame(rows, columns=header, dtype=object)
+def _of_research(read: Callable[[bytes, Any], pd.DataFrame], name: str) -> Reader:
+    def reader(content: bytes, origin: str, _: Collection[str]) -> pd.DataFrame:
+        frame = read(content, origin)
+        frame.attrs = {"format": name}
+        return frame
+
+    return reader
 
 
-def _read_json_lines(content: bytes, path: Path) -> pd.DataFrame:
-    records = []
-    for number, line in numbered_lines(decode(content, path)):
-        try:
-            record = json.loads(line)
-            if "\\ud" in line.lower():
-                # An export that cuts a review inside an emoji leaves half a surrogate pair.
-                record = json.loads(json.dumps(record, ensure_ascii=False).encode(errors="replace"))
-        except (ValueError, RecursionError):
-            record = None
-        if not isinstance(record, dict):
-            raise SentishiftError(
-                f"{path}, line {number}: not a JSON object. Write one whole object on each line."
-            )
-        records.append(record)
-    return pd.DataFrame(records, dtype=object)
-
-
-def _read_parquet(content: bytes, path: Path) -> pd.DataFrame:
-    table = pq.ParquetFile(pa.BufferReader(content)).read()
-    return table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
-
-
-READERS: dict[str, Callable[[bytes, Path], pd.DataFrame]] = {
-    ".csv": partial(_read_delimited, separators=",;\t"),
-    ".tsv": partial(_read_delimited, separators="\t,;"),
-    ".jsonl": _read_json_lines,
-    ".ndjson": _read_json_lines,
+READERS: dict[str, Reader] = {
+    **dict.fromkeys([".csv", ".tsv", ".tab"], read_delimited),
+    ".txt": _read_plain,
+    **dict.fromkeys([".json", ".jsonl", ".ndjson"], read_json),
     ".parquet": _read_parquet,
-    ".txt": read_reviews5,
-    ".svmlight": read_svmlight,
-    ".libsvm": read_svmlight,
-    ".review": read_review_file,
+    **dict.fromkeys([".xlsx", ".xlsm", ".zip"], _read_zip),
+    **dict.fromkeys(
+        [".svmlight", ".libsvm"], _of_research(research_formats.read_svmlight, "svmlight")
+    ),
+    ".review": _of_research(research_formats.read_review_file, "Blitzer or Webis"),
 }

@@ -30,11 +30,11 @@ class Sources:
     variant: str = USUAL
     """Which of the configured encoders suits their languages, and their targets'."""
 
-    def take(self, rows: NDArray[np.int64]) -> Self:
+    def where(self, keep: NDArray[np.bool_]) -> Self:
         texts, domains = (
-            [each[row] for row in rows.tolist()] for each in (self.texts, self.domains)
+            list(compress(each, keep.tolist())) for each in (self.texts, self.domains)
         )
-        return replace(self, texts=texts, labels=self.labels[rows], domains=domains)
+        return replace(self, texts=texts, labels=self.labels[keep], domains=domains)
 
     def to_table(self) -> pa.Table:
         """The unlabelled rows come last, with null labels."""

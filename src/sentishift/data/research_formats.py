@@ -1,6 +1,5 @@
 """The forms that the field's data sets come in: Reviews-5, svmlight, Blitzer's two, and Webis."""
 
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -21,20 +20,24 @@ SENTIMENT_OF_STARS = {
 }
 
 
-def read_reviews5(content: bytes, path: Path) -> pd.DataFrame:
-    encoding = "cp1252" if path.name.startswith("rt-polarity") else "utf-8-sig"
+def read_movie_snippets(content: bytes, path: str) -> pd.DataFrame:
+    """Published in Windows-1252. A benchmark's text must not hang on a guess."""
+    return read_reviews5(content, path, "cp1252")
+
+
+def read_reviews5(content: bytes, path: str, encoding: str | None = None) -> pd.DataFrame:
     rows = []
     for number, line in numbered_lines(decode(content, path, encoding)):
         if not line.startswith(("0 ", "1 ")):
             raise SentishiftError(
-                f"{path}, line {number}: a .txt file is read as Reviews-5 (0 or 1, a space, the "
-                "text). Save other data as .csv or .tsv with a header."
+                f"{path}, line {number}: does not start with 0 or 1 and a space, as the lines "
+                "before it do. Mend it, or save the file as .csv with a header."
             )
         rows.append((line[2:].strip(), line[0]))
     return pd.DataFrame(rows, columns=["text", "label"], dtype=object)
 
 
-def read_svmlight(content: bytes, path: Path) -> pd.DataFrame:
+def read_svmlight(content: bytes, path: str) -> pd.DataFrame:
     rows = []
     for number, line in numbered_lines(decode(content, path)):
         if fields := line.partition("#")[0].split():
@@ -44,7 +47,7 @@ def read_svmlight(content: bytes, path: Path) -> pd.DataFrame:
     return _feature_frame(rows, path)
 
 
-def read_review_file(content: bytes, path: Path) -> pd.DataFrame:
+def read_review_file(content: bytes, path: str) -> pd.DataFrame:
     """Three forms share the ending `.review`."""
     text = decode(content, path)
     opening = text.lstrip()
@@ -57,7 +60,7 @@ def read_review_file(content: bytes, path: Path) -> pd.DataFrame:
     return _feature_frame(rows, path)
 
 
-def _feature_frame(rows: list[tuple[int, str, str]], path: Path) -> pd.DataFrame:
+def _feature_frame(rows: list[tuple[int, str, str]], path: str) -> pd.DataFrame:
     for number, pairs, _ in rows:
         if not is_feature_row(pairs):
             raise SentishiftError(
@@ -67,7 +70,7 @@ def _feature_frame(rows: list[tuple[int, str, str]], path: Path) -> pd.DataFrame
     return pd.DataFrame([row[1:] for row in rows], columns=[FEATURES_COLUMN, "label"], dtype=object)
 
 
-def _read_webis(text: str, path: Path) -> pd.DataFrame:
+def _read_webis(text: str, path: str) -> pd.DataFrame:
     try:
         items = ElementTree.fromstring(text).iter("item")
     except ElementTree.ParseError as error:
@@ -76,7 +79,7 @@ def _read_webis(text: str, path: Path) -> pd.DataFrame:
     return _starred_frame([[item.findtext(tag) or "" for tag in fields] for item in items], path)
 
 
-def _read_blitzer_raw(text: str, path: Path) -> pd.DataFrame:
+def _read_blitzer_raw(text: str, path: str) -> pd.DataFrame:
     """Tags stand on lines of their own, around text that is not escaped."""
     reviews: list[list[str]] = []
     fields: dict[str, list[str]] = {}
@@ -101,7 +104,7 @@ def _read_blitzer_raw(text: str, path: Path) -> pd.DataFrame:
     return _starred_frame(reviews, path)
 
 
-def _starred_frame(reviews: list[list[str]], path: Path) -> pd.DataFrame:
+def _starred_frame(reviews: list[list[str]], path: str) -> pd.DataFrame:
     rows = []
     for number, (headline, body, rating) in enumerate(reviews, start=1):
         stars = rating.strip().removesuffix(".0")

@@ -1,21 +1,25 @@
 """A user's table, and which of its columns hold the text, the label and the domain."""
 
+import glob
+import json
 import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Self
 
 import pandas as pd
 
-from sentishift.data import public
+from sentishift.data import public, roles
 from sentishift.data.features import FEATURES_COLUMN
-from sentishift.data.reading import read_file
-from sentishift.data.text import plain_name
+from sentishift.data.layout import ROWS_LOOKED_AT
+from sentishift.data.limits import MAX_FIELD_CHARACTERS, too_long
+from sentishift.data.locations import File, files_at
+from sentishift.data.reading import READERS, joined, read_file
 from sentishift.errors import SentishiftError
 
-USUAL_NAMES = {
-    "text": ("review", "reviewtext", "reviewbody", "sentence", "body", "content", "comment"),
-    "label": ("sentiment", "class", "polarity", "rating", "stars"),
-}
+Wanted = str | Sequence[str] | None
+"""A column's name, or the names of several whose texts are to be joined."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,63 +30,127 @@ class Sheet:
     frame: pd.DataFrame
 
     @classmethod
-    def read(cls, location: str, name: str | None = None) -> Self:
-        path = public.local_path(location)
-        stem = public.domain_of(location) if public.is_public(location) else plain_name(path).stem
-        return cls(name or safe_name(stem), location, read_file(path))
+    def read(cls, location: str, name: str | None = None, hints: Collection[str] = ()) -> Self:
+        """A file, or all files of a folder or a glob as one table."""
+        files, whole = files_at(location, READERS), File(location)
+        frame = joined({file.origin: read_file(file.location, hints) for file in files})
+        return cls(name or _name_of(whole, files), whole.origin, frame)
+
+    @classmethod
+    def read_apart(cls, location: str, name: str | None, hints: Collection[str]) -> list[Self]:
+        """A sheet for each file. Those whose names differ only in digits are parts of one."""
+        files = files_at(location, READERS)
+        if len({re.sub(r"\d+", "", file.name.name) for file in files}) == 1:
+            return [cls.read(location, name, hints)]
+        return [cls.read(file.location, name, hints) for file in files]
+
+    @property
+    def names(self) -> list[str]:
+        return [str(name) for name in self.frame.columns]
+
+    def sample(self, place: int) -> list[str]:
+        step = len(self.frame) // ROWS_LOOKED_AT + 1
+        return [cell for cell in as_texts(self.frame.iloc[::step, place]) if cell.strip()]
 
     def find(self, role: str, wanted: str | None) -> list[int]:
         """The positions of the columns that could play `role`."""
-        names = [str(name) for name in self.frame.columns]
-        if wanted in names:
-            return [position for position, name in enumerate(names) if name == wanted]
-        keys = [_key(name) for name in names]
-        for accepted in [(_key(wanted),)] if wanted else [(role,), USUAL_NAMES.get(role, ())]:
-            if found := [position for position, key in enumerate(keys) if key in accepted]:
-                return found
-        return []
+        if wanted:
+            return roles.named(self.names, wanted)
+        return roles.candidates(role, self.names, self.sample)
 
-    def column(self, role: str, wanted: str | None) -> list[str]:
-        """The cells of the one column that plays `role`, with '' for missing ones."""
+    def places(self, role: str, wanted: Wanted) -> list[int]:
+        """Of the columns that do play it: one, unless several texts are to be joined."""
         if self.frame.columns.empty:
             raise SentishiftError(f"{self.origin}: is empty. Add a header and reviews.")
-        found = self.find(role, wanted)
-        if len(found) == 1:
-            return as_texts(self.frame.iloc[:, found[0]])
-        if role == "text" and FEATURES_COLUMN in self.frame.columns and not wanted:
+        if isinstance(wanted, str) and role == "text" and not self.find(role, wanted):
+            wanted = [name.strip() for name in re.split("[,+]", wanted) if name.strip()]
+        names = [wanted] if isinstance(wanted, str) else wanted
+        return [self._only(role, name) for name in names] if names else [self._only(role, None)]
+
+    def column(self, role: str, wanted: Wanted) -> list[str]:
+        """Its cells, with '' for missing ones."""
+        first, *more = (as_texts(self.frame.iloc[:, n]) for n in self.places(role, wanted))
+        cells = first
+        if more:
+            cells = ["\n".join(filter(str.strip, row)) for row in zip(first, *more, strict=True)]
+        if max(map(len, cells), default=0) > MAX_FIELD_CHARACTERS:
+            raise too_long(f"{self.origin}, row {cells.index(max(cells, key=len)) + 1}")
+        return cells
+
+    def _only(self, role: str, wanted: str | None) -> int:
+        has_features = FEATURES_COLUMN in self.names and not roles.named(self.names, "text")
+        if role == "text" and has_features and not wanted:
             raise SentishiftError(
                 f"{self.origin}: holds feature vectors, not text. Train with --encoder features, "
                 "or name a column of text with --text-column."
             )
-        candidates = self.frame.columns[found] if found else self.frame.columns
-        listed = ", ".join(repr(str(name)[:40]) for name in candidates[:20])
+        found = self.find(role, wanted)
+        if not found and not wanted:
+            found = self._last_resort(role)
+        if len(found) == 1:
+            return found[0]
+        names = [self.names[place] for place in found] or self.names
+        listed = ", ".join(repr(name[:40]) for name in names[:20])
         which = f"column '{wanted}'" if wanted else f"{role} column"
         flag = "--by" if role == "by" else f"--{role}-column ({role}_column)"
         raise SentishiftError(
             f"{self.origin}: {'more than one' if found else 'no'} {which} among {listed}. "
-            f"Put the header first, or name the column with {flag}."
+            f"Name the column with {flag}."
         )
 
+    def _last_resort(self, role: str) -> list[int]:
+        """The only column is the text; beside the text, the only other one is the label."""
+        if role == "text":
+            return [0] if len(self.names) == 1 else []
+        texts = self.find("text", None)
+        others = [place for place in range(len(self.names)) if place not in texts]
+        is_sole = role == "label" and len(texts) == len(others) == 1
+        return others if is_sole and roles.are_labels(self.sample(others[0])) else []
+
+    def domains(self, domain_column: str | None) -> list[str]:
+        """Each row's value of the domain column, or else the sheet's own name."""
+        if not domain_column or not self.find("domain", domain_column):
+            return [self.name] * len(self.frame)
+        cells = self.column("domain", domain_column)
+        names = {
+            cell: safe_name(cell.strip()) if cell.strip() else self.name for cell in set(cells)
+        }
+        return [names[cell] for cell in cells]
+
     def split(self, domain_column: str | None) -> list["Sheet"]:
-        """One sheet for each value of the domain column, if this sheet has that column."""
         if not domain_column or not self.find("domain", domain_column) or self.frame.empty:
             return [self]
-        domains = pd.Series(self.column("domain", domain_column), index=self.frame.index)
+        domains = pd.Series(self.domains(domain_column), index=self.frame.index)
         return [
-            Sheet(safe_name(domain) if domain else self.name, f"{self.origin} [{domain}]", rows)
-            for domain, rows in self.frame.groupby(domains.str.strip(), sort=False)
+            Sheet(domain, f"{self.origin} [{domain}]", rows)
+            for domain, rows in self.frame.groupby(domains, sort=False)
         ]
 
 
 def as_texts(cells: pd.Series) -> list[str]:
     cells = cells.astype(object)  # Arrow's own types do not count NaN as missing.
-    return ["" if gone else str(cell) for cell, gone in zip(cells, cells.isna(), strict=True)]
+    if pd.api.types.infer_dtype(cells, skipna=False) == "string":
+        return list(cells.to_numpy().tolist())
+    return ["" if gone else _text(cell) for cell, gone in zip(cells, cells.isna(), strict=True)]
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, dict | list):
+        return json.dumps(cell, ensure_ascii=False, default=str)
+    return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
 
 
 def safe_name(name: str) -> str:
     """A name that can stand in a path and a `models:/` URI."""
-    return re.sub(r"[^\w.-]+", "-", name).strip(".-") or "unnamed"
+    return re.sub(r"[^\w.-]+", "-", name)[:80].strip(".-") or "unnamed"
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", name).casefold()
+def _name_of(whole: File, files: list[File]) -> str:
+    if public.is_public(whole.location):
+        return public.domain_of(whole.location)
+    if files != [whole] and glob.has_magic(whole.name.name):
+        stem = re.sub(r"\[.*?\]|[*?]", "", whole.name.stem).strip("_-. ")
+        return safe_name(
+            files[0].name.stem if len(files) == 1 else stem or files[0].name.parent.name
+        )
+    return safe_name(whole.name.stem or PurePath(files[0].origin).parent.name)

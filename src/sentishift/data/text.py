@@ -1,48 +1,35 @@
 """A file's bytes, as text and as lines."""
 
-import bz2
-import gzip
 import io
-import lzma
-import zlib
-from collections.abc import Callable
-from pathlib import Path
 
-from sentishift.errors import SentishiftError, one_line
+import chardet
 
-DECOMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
-    ".gz": gzip.decompress,
-    ".bz2": bz2.decompress,
-    ".xz": lzma.decompress,
-}
-READ_ERRORS = (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error)
+from sentishift.errors import SentishiftError
+
+ERAS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
 
 
-def plain_name(path: Path) -> Path:
-    """The path without its compression suffix."""
-    return path.with_suffix("") if path.suffix.lower() in DECOMPRESSORS else path
-
-
-def content_of(path: Path) -> bytes:
-    try:
-        return DECOMPRESSORS.get(path.suffix.lower(), bytes)(path.read_bytes())
-    except READ_ERRORS as error:
-        raise unreadable(path, error) from error
-
-
-def unreadable(path: Path, error: Exception) -> SentishiftError:
-    return SentishiftError(
-        f"{path}: cannot be read ({one_line(error)}). Check the file, or export it again."
+def encoding_of(content: bytes, origin: object) -> str:
+    found = chardet.detect(
+        content,
+        encoding_era=ERAS,
+        max_bytes=len(content) + 1,
+        prefer_superset=True,
+        exclude_encodings=["utf-7"],  # Plain ASCII can pass for it.
     )
+    if not found["encoding"]:
+        raise SentishiftError(f"{origin}: is not text. Save it as CSV, JSON, Parquet or xlsx.")
+    return found["encoding"]
 
 
-def decode(content: bytes, path: Path, encoding: str = "utf-8-sig") -> str:
+def decode(content: bytes, origin: object, encoding: str | None = None) -> str:
     try:
-        return content.decode(encoding)
+        return content.decode(encoding or encoding_of(content, origin))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise SentishiftError(
-            f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8 ('CSV UTF-8' in Excel)."
+            f"{origin}, line {line}: not {error.encoding} text, as the rest is. Save the file as "
+            "UTF-8 ('CSV UTF-8' in Excel)."
         ) from error
 
 

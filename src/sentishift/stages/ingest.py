@@ -11,6 +11,7 @@ from sentishift.data.overlap import comparable
 from sentishift.data.records import MULTILINGUAL
 from sentishift.data.sampling import rows_within_budget
 from sentishift.data.sheet import Sheet
+from sentishift.encoders import encoder_kind
 
 
 def ingest(
@@ -50,11 +51,12 @@ def suited(task: Task, encoding: Encoding) -> Task:
     ):
         sources = replace(sources, variant=MULTILINGUAL)
         target = replace(target, group=f"{target.group}-{MULTILINGUAL}")
-    budget, count = encoding.encoders[sources.variant].source_rows, len(sources.texts)
+    chosen, count = encoding.encoders[sources.variant], len(sources.texts)
+    budget = chosen.source_rows if encoder_kind(chosen.name) == "transformer" else None
     if budget and count > budget:
         drawn = rows_within_budget(sources.domains, budget, np.random.default_rng(0))
         one_of_each_class = np.unique(sources.labels, return_index=True)[1]
-        sources = sources.take(np.union1d(drawn, one_of_each_class))
+        sources = sources.where(np.isin(np.arange(count), [*drawn, *one_of_each_class]))
     facts = task.facts | {
         "encoder_variant": sources.variant,
         "source_rows": len(sources.texts),

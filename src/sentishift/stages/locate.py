@@ -2,7 +2,7 @@ import hashlib
 
 from sentishift.config import EncoderChoice
 from sentishift.data.public import local_path
-from sentishift.data.text import unreadable
+from sentishift.data.unpacking import unreadable
 from sentishift.encoders import encoder_kind
 from sentishift.encoders.hub import model_revision
 

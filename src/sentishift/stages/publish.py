@@ -7,7 +7,7 @@ from filelock import FileLock
 
 from sentishift.config import RunConfig
 from sentishift.curves import Curves
-from sentishift.environment import home
+from sentishift.environment import home, without_credentials
 from sentishift.model import Model
 from sentishift.packaging import CARD_FILE, package_digest
 from sentishift.registry import connected, ensure_champion, register
@@ -96,7 +96,8 @@ def _parameters(outcome: Outcome, config: RunConfig) -> dict[str, Any]:
     as_used = outcome.model.checkpoint.settings["encoder"]
     parameters["encoder"] |= {key: value for key, value in as_used.items() if key != "network"}
     return parameters | {
-        "sources": [source.path for source in config.sources],
+        "sources": [without_credentials(source.path) for source in config.sources],
+        "target_labels": list(map(without_credentials, config.target_labels)),
         "target": outcome.target,
         "data": outcome.facts,
         "model_sha256": outcome.model.checkpoint.digest,

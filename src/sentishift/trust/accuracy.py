@@ -15,6 +15,7 @@ SURPRISE = 0.1
 LABELS_THAT_HALVE_SURPRISE = 50
 # The deviation of the gain that adaptation seems to bring, as a share of it.
 DOUBT_OF_GAIN = 0.5
+CLEAR_MISFIT = 2
 
 
 def humility(mixture: Mixture) -> Calibration:
@@ -35,6 +36,12 @@ def estimate_accuracy(
     )
     gain = max(0, value - mixture.posterior(scores).max(axis=1).mean())
     variance += _unchecked(mixture) * (SURPRISE * (1 - value)) ** 2 + (DOUBT_OF_GAIN * gain) ** 2
+    # Labels that the mixture cannot explain overrule it, the more so the clearer they are.
+    misfit = mixture.misfit()
+    if abs(misfit.value) > CLEAR_MISFIT * misfit.deviation:
+        change = misfit.value - (CLEAR_MISFIT * misfit.deviation) ** 2 / misfit.value
+        value = float(np.clip(value + change, 0, 1))
+        variance += misfit.deviation**2 + (DOUBT_OF_GAIN * change) ** 2
     return Estimate(value, float(np.sqrt(variance + value * (1 - value) / len(mixture.scores))))
 
 

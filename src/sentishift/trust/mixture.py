@@ -23,6 +23,8 @@ from sentishift.trust.straightening import evenly
 ROWS_BELIEVED = 80
 ROWS_FITTED, ROWS_AVERAGED = 200, 2000
 OUTLIER_DENSITY = 1e-4
+# In more dimensions there are too few anchors to show a shape, so each class is one bell.
+MOST_SHAPED_DIMENSIONS, WIDEST_KERNEL = 2, 0.99
 STEP = 1e-4
 
 
@@ -64,6 +66,17 @@ class Mixture:
         variances += rest * (posterior * (1 - posterior)).mean(axis=0) / total**2
         return list(map(Estimate, values.tolist(), np.sqrt(variances).tolist()))
 
+    def misfit(self) -> Estimate:
+        """By how much more often the known rows are of their likeliest class than it expects."""
+        if not self.known:
+            return Estimate(0.0, 1.0)
+        posterior = self.posterior(self.known.scores)
+        sure, count = posterior.max(axis=1), len(posterior)
+        hits = posterior.argmax(axis=1) == self.known.labels
+        # One row more, of even odds, so that a single slip among sure rows proves nothing.
+        deviation = np.sqrt((sure * (1 - sure)).sum() + 0.25) / count
+        return Estimate(float((hits - sure).mean()), float(deviation))
+
     def informed_gauge(self) -> Gauge:
         """For later files of this domain: it keeps how the classes score here, not their shares."""
         kept = len(self.gauge.prior_mean)
@@ -83,7 +96,9 @@ class Mixture:
         centres = anchors.mean(axis=1, keepdims=True)
         middle = centres.mean(axis=0)
         # Anchors are drawn in by as much as the kernel smears them out.
-        kernel = min(0.8 * min(each, self.gauge.rows) ** (-1 / (width + 3)), 0.9)
+        kernel = min(0.8 * min(each, self.gauge.rows) ** (-1 / (width + 3)), WIDEST_KERNEL)
+        if width > MOST_SHAPED_DIMENSIONS:
+            kernel = WIDEST_KERNEL
         inner = spread * np.sqrt(1 - kernel**2) * (anchors - centres)
         points = (middle + offset + parting * (centres - middle) + inner).reshape(-1, width)
         squares = (scores**2).sum(axis=1)[:, None] - 2 * scores @ points.T + (points**2).sum(axis=1)
@@ -91,7 +106,7 @@ class Mixture:
         density = np.exp(-0.5 * squares / scale**2).reshape(-1, count, each).mean(axis=2)
         # Far from every anchor, a wide bell around each centre decides.
         distances = ((scores[:, None] - centres[:, 0]) ** 2).sum(axis=2)
-        outlier = OUTLIER_DENSITY * np.exp(log_softmax(-0.25 * distances, axis=1))
+        outlier = OUTLIER_DENSITY * np.exp(log_softmax(-0.25 * distances, axis=1) + 1 - width)
         return np.asarray((density / scale**width + outlier) * np.exp(_log_shares(dials, width)))
 
     @cached_property

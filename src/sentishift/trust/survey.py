@@ -16,6 +16,7 @@ def distance_concerns(
     mixture: Mixture, languages: Languages, is_multilingual: bool
 ) -> list[verdict.Concern]:
     return [
+        *verdict.about_sources(mixture.gauge),
         *verdict.about_languages(languages.new_in_target, is_multilingual),
         *verdict.about_scores(mixture.gauge, mixture.scores),
     ]
@@ -28,6 +29,7 @@ def survey(
     by_class = dict(zip(mixture.gauge.head.classes, shares, strict=True))
     concerns = distance_concerns(mixture, languages, is_multilingual)
     concerns += verdict.about_evidence(mixture.gauge, rows, shares)
+    concerns += verdict.about_labels(mixture.misfit())
     found = {
         "rows": rows,
         "class_shares": {name: each.value for name, each in by_class.items()},

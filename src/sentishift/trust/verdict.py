@@ -12,13 +12,15 @@ GOOD, CAUTION, UNTRUSTED = "good", "caution", "untrusted"
 HEADLINES = {
     GOOD: "Fit to use",
     CAUTION: "Use with care",
-    UNTRUSTED: "Do not trust: too far from every source",
+    UNTRUSTED: "Do not trust",
 }
 # Against the sources' own. Reviews of other products reach 0.7; manuals, code and logs do not.
 STRENGTH = {UNTRUSTED: 0.55, CAUTION: 0.68}
 LEAST_SPREAD = 0.5
 ROWS_TO_JUDGE_BY, FEW_ROWS, FEW_HELD_OUT_ROWS = 20, 100, 25
 WIDE_INTERVAL, LOW_ACCURACY = 0.2, 0.75
+# In deviations, in spreads of a class, and as a share of the labels.
+CLEAR, EVIDENT_PARTING, GRAVE_MISFIT = 2.5, 1.0, 0.2
 CHECK_BY_HAND = "Label some rows (sentishift suggest-labels) to find out."
 
 
@@ -48,14 +50,35 @@ def about_scores(gauge: Gauge, scores: Array) -> list[Concern]:
     is_flat = scores.std(axis=0).max() < LEAST_SPREAD * gauge.anchors.std(axis=1).mean()
     if is_flat or strength < STRENGTH[UNTRUSTED]:
         reason = (
-            "The model finds little in these texts that tells the classes apart. They may not be "
-            "reviews, or be in a language that it cannot read. Add a source that resembles them."
+            "These texts are too far from every source: little in them tells the classes apart. "
+            "They may not be reviews, or be in another language. Add a source that resembles them."
         )
         return [Concern(UNTRUSTED, reason)]
     if strength < STRENGTH[CAUTION]:
         reason = f"These texts show their class less clearly than the sources. {CHECK_BY_HAND}"
         return [Concern(CAUTION, reason)]
     return []
+
+
+def about_sources(gauge: Gauge) -> list[Concern]:
+    centres = gauge.anchors.mean(axis=1)
+    parting = np.linalg.norm(centres[:, None] - centres, axis=2).max()
+    if parting > min(CLEAR * (2 / gauge.rows) ** 0.5, EVIDENT_PARTING):
+        return []
+    reason = (
+        "Even on the sources, the model is not clearly better than a guess. Check their labels."
+    )
+    return [Concern(UNTRUSTED, reason)]
+
+
+def about_labels(misfit: Estimate) -> list[Concern]:
+    if misfit.value > -CLEAR * misfit.deviation:
+        return []
+    reason = (
+        "The labels that were handed over contradict the sources more often than chance allows. "
+        "Check that both mean the same by each class."
+    )
+    return [Concern(UNTRUSTED if misfit.value < -GRAVE_MISFIT else CAUTION, reason)]
 
 
 def about_languages(new: list[str], is_multilingual: bool) -> list[Concern]:
@@ -65,7 +88,7 @@ def about_languages(new: list[str], is_multilingual: bool) -> list[Concern]:
     if is_multilingual:
         return [Concern(CAUTION, f"{start}, so the estimates are less sure. {CHECK_BY_HAND}")]
     remedy = "Train without naming an encoder, which then picks a multilingual one."
-    return [Concern(UNTRUSTED, f"{start}, and the encoder is not multilingual. {remedy}")]
+    return [Concern(UNTRUSTED, f"{start}, which is too far for this encoder. {remedy}")]
 
 
 def about_evidence(gauge: Gauge, rows: int, shares: list[Estimate]) -> list[Concern]:

@@ -50,7 +50,10 @@ def tune(
     rows = usable[rows_within_budget(np.take(sources.domains, usable), tuning.rows, random)]
     if tuning.tokens:
         spent = np.cumsum([min(len(tokens[row]), tuning.max_tokens) for row in rows])
-        rows = rows[: np.searchsorted(spent, tuning.tokens) + 1]
+        affordable = int(np.searchsorted(spent, tuning.tokens)) + 1
+        if affordable < min(len(rows), tuning.least_rows):
+            return {}
+        rows = rows[:affordable]
     examples = [torch.tensor(shorten(tokens[row], tuning.max_tokens)).long() for row in rows]
     labels = torch.tensor(sources.labels[rows], device=device)
     batches = list(_batches(np.array([len(ids) for ids in examples]), tuning, random))

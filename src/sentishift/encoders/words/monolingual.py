@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 
-from sentishift.data.text import READ_ERRORS, plain_name
+from sentishift.data.unpacking import READ_ERRORS, plain_name
 from sentishift.encoders.words.splitting import words_of
 from sentishift.encoders.words.vectors import WordVectors
 from sentishift.errors import SentishiftError, one_line

@@ -12,7 +12,8 @@ import torch
 from numpy.typing import NDArray
 
 from sentishift.config import Projection
-from sentishift.data.text import content_of, decode, numbered_lines
+from sentishift.data.locations import File
+from sentishift.data.text import decode, numbered_lines
 from sentishift.encoders.words.vectors import Matrix, WordVectors, unit_length
 from sentishift.errors import SentishiftError
 from sentishift.progress import progress
@@ -36,7 +37,7 @@ def normalised(vectors: WordVectors) -> WordVectors:
 
 def read_dictionary(path: Path) -> Entries:
     entries = []
-    for number, line in numbered_lines(decode(content_of(path), path)):
+    for number, line in numbered_lines(decode(File(str(path)).content(), path)):
         words = line.lower().strip().split("\t" if "\t" in line else None)
         if len(words) != 2:
             raise SentishiftError(

@@ -1,0 +1,28 @@
+"""What the commands that take MODEL and FILE start with."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sentishift
+from sentishift.config import Columns, parse
+from sentishift.data.sheet import Sheet
+from sentishift.model import Model
+from sentishift.presets import merged
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    model: Model
+    sheet: Sheet
+    texts: list[str]
+    columns: Columns
+    """What the user gave, over what the model was trained with."""
+
+
+def open_inputs(location: str, file: str, given: dict[str, Any]) -> Inputs:
+    model = sentishift.load(location)
+    stored = model.checkpoint.settings
+    trained = {key: stored[key] for key in ("text_column", "labels") if key in stored}
+    columns = parse(Columns, merged(trained, given), origin="sentishift")
+    sheet = Sheet.read(file, hints=columns.hints)
+    return Inputs(model, sheet, model.texts_of(sheet, given.get("text_column")), columns)

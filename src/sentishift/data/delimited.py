@@ -1,0 +1,186 @@
+"""CSV and its kin: finds the dialect from the first rows, then reads strictly."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import pandas as pd
+
+from sentishift.data.label_values import could_be_a_label
+from sentishift.data.layout import ROWS_LOOKED_AT, Layout, as_frame, filled, find_layout
+from sentishift.data.limits import MAX_FIELD_CHARACTERS, check_width, too_long
+from sentishift.data.text import decode, encoding_of
+from sentishift.errors import SentishiftError
+
+NO_SEPARATOR = "\x1f"
+SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", NO_SEPARATOR: "none"}
+LEAST_REGULARITY = 0.6
+PREVIEW_CHARACTERS = 2**18
+REMEDY = "Quote any text that holds a separator, a line break or a (doubled) quotation mark."
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quoted: bool = True
+    backslashes: bool = False
+    spaced: bool = False
+
+    def reader(self, lines: Iterator[str], strict: bool) -> Any:
+        return csv.reader(
+            lines,
+            delimiter=self.separator,
+            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+            escapechar="\\" if self.backslashes else None,
+            skipinitialspace=self.spaced,
+            strict=strict,
+        )
+
+
+@dataclass(frozen=True)
+class Preview:
+    dialect: Dialect
+    rows: list[list[str]]
+    lines_before: list[int]
+    layout: Layout
+
+    @property
+    def width(self) -> int:
+        return len(self.rows[self.layout.start]) if self.layout.start < len(self.rows) else 0
+
+    @property
+    def rank(self) -> tuple[bool, bool, float]:
+        """A header with known names settles it; else rows of equal width do."""
+        body = [row for row in self.rows[self.layout.start :] if filled(row)]
+        if self.dialect.separator == NO_SEPARATOR:
+            return False, self.layout.is_named, LEAST_REGULARITY
+        if self.width < 2 or (not self.layout.is_named and _is_punctuation(body)):
+            return False, False, 0
+        regularity = Counter(map(len, body))[self.width] / len(body)
+        is_named = self.layout.is_named
+        return (
+            is_named and (regularity >= LEAST_REGULARITY or not self.layout.start),
+            is_named,
+            regularity,
+        )
+
+
+def _is_punctuation(rows: list[list[str]]) -> bool:
+    """In prose, a space follows the comma, and no label."""
+    later = [cell for row in rows for cell in row[1:] if cell]
+    has_labels = any(all(could_be_a_label(row[end]) for row in rows[1:]) for end in (0, -1))
+    return not has_labels and 2 * sum(cell[0] == " " for cell in later) > len(later)
+
+
+def read_delimited(content: bytes, origin: str, hints: Collection[str]) -> pd.DataFrame:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD_CHARACTERS))
+    encoding = encoding_of(content, origin)
+
+    def lines() -> io.TextIOWrapper:
+        return io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
+
+    try:
+        preview = _best_preview(lines().read(PREVIEW_CHARACTERS), hints)
+        check_width(preview.width, origin)
+        frame, dialect = _read_in_any_quoting(lines, preview, origin)
+    except UnicodeDecodeError:
+        decode(content, origin, encoding)  # Names the line.
+        raise
+    frame.attrs = {
+        "format": "delimited text",
+        "encoding": encoding,
+        "separator": SEPARATORS[dialect.separator],
+        **preview.layout.form(preview.rows),
+    }
+    return frame
+
+
+def _best_preview(start: str, hints: Collection[str]) -> Preview:
+    declared = re.match(r'"?sep=([\t;,|])"?[\r\n]', start)  # Excel's own hint.
+    dialects = [Dialect(each) for each in (declared[1] if declared else SEPARATORS)]
+    dialects += [replace(each, quoted=False) for each in dialects if each.separator == "\t"]
+    # Of equals the first wins, and one column is the safest reading.
+    dialects.sort(key=lambda each: (each.separator != NO_SEPARATOR, each.separator != "\t"))
+    previews = (_preview(start, each, hints, bool(declared)) for each in dialects)
+    best = max(previews, key=lambda each: each.rank)
+    header = best.rows[best.layout.start][1:] if best.width else []
+    if header and all(cell.startswith(" ") for cell in header):
+        return _preview(start, replace(best.dialect, spaced=True), hints, bool(declared))
+    return best
+
+
+def _preview(start: str, dialect: Dialect, hints: Collection[str], skip_first: bool) -> Preview:
+    reader = dialect.reader(io.StringIO(start, newline=""), strict=False)
+    rows, lines_before = [], [0]
+    for row in islice(reader, ROWS_LOOKED_AT):
+        rows.append([] if skip_first and not rows else row)
+        lines_before.append(reader.line_num)
+    return Preview(dialect, rows, lines_before, find_layout(rows, hints))
+
+
+def _read_in_any_quoting(lines: Any, preview: Preview, origin: str) -> tuple[pd.DataFrame, Dialect]:
+    usual = replace(preview.dialect, quoted=True)
+    plain = replace(usual, quoted=False)
+    # Plain TSV and plain lines have no quoting, and a review may open with a quotation mark. Read
+    # as quoting, that either fails or swallows the following rows, tabs and all.
+    may_be_plain = usual.separator in ("\t", NO_SEPARATOR)
+    try:
+        frame = _read(lines(), preview, usual, origin)
+    except SentishiftError:
+        if may_be_plain:
+            return _read(lines(), preview, plain, origin), plain
+        with suppress(SentishiftError):
+            if any('\\"' in line for line in lines()):
+                return _read(lines(), preview, replace(usual, backslashes=True), origin), usual
+        raise
+    if may_be_plain and any("\t" in "".join(cells.tolist()) for _, cells in frame.items()):
+        with suppress(SentishiftError):
+            return _read(lines(), preview, plain, origin, pad=False), plain
+    return frame, usual
+
+
+def _read(
+    lines: Iterator[str], preview: Preview, dialect: Dialect, origin: str, pad: bool = True
+) -> pd.DataFrame:
+    skipped = preview.lines_before[preview.layout.start]
+    reader = dialect.reader(islice(lines, skipped, None), strict=True)
+    # One flat list: a million small ones would keep the garbage collector busy.
+    cells: list[str] = []
+    line = short_end = short_width = 0
+    try:
+        first = next(reader, [])
+        header, width, line = (
+            first if preview.layout.has_header else None,
+            len(first),
+            reader.line_num,
+        )
+        cells += [] if header else first
+        blank_from = None
+        for row in reader:
+            if len(row) == width and (row[0].strip() or filled(row)):
+                if row != header or width == 1:  # Files that were joined repeat their header.
+                    cells += row
+                blank_from = None
+            elif width == 1 and len(row) <= 1:
+                # How a spreadsheet saves an empty cell of its only column.
+                blank_from = None if row else len(cells) if blank_from is None else blank_from
+                cells += row or [""]
+            elif filled(row):
+                is_broken = short_end == line and short_width + len(row) - 1 == width
+                if filled(row[width:]) or (len(row) < width and (is_broken or not pad)):
+                    raise csv.Error(f"{len(row)} fields, but the first row has {width}")
+                cells += row[:width] + [""] * (width - len(row))
+                short_end, short_width = reader.line_num, len(row) if len(row) < width else -width
+            line = reader.line_num
+    except csv.Error as error:
+        place = f"{origin}, line {skipped + line + 1}"
+        if "field limit" in str(error):
+            raise too_long(place) from error
+        raise SentishiftError(f"{place}: {error}. {REMEDY}") from error
+    return as_frame(header, [cells[place:blank_from:width] for place in range(width)])

@@ -1,0 +1,62 @@
+"""How a file was understood, for `sentishift inspect`."""
+
+from collections import Counter
+from typing import Any
+
+from sentishift.config import Columns
+from sentishift.data import roles
+from sentishift.data.features import FEATURES_COLUMN
+from sentishift.data.labels import in_order, source_classes
+from sentishift.data.sheet import Sheet
+from sentishift.errors import SentishiftError
+
+
+def inspected(sheet: Sheet, columns: Columns) -> dict[str, Any]:
+    """Reads the labels as `train` would read a source's. A file may have none."""
+    wanted = columns.text_column or (FEATURES_COLUMN if FEATURES_COLUMN in sheet.names else None)
+    places = sheet.places("text", wanted)
+    has_text = [bool(text.strip()) for text in sheet.column("text", wanted)]
+    notes: list[str] = []
+    label_place: int | None
+    try:
+        (label_place,) = sheet.places("label", columns.label_column)
+    except SentishiftError as error:
+        if columns.label_column:
+            raise
+        label_place = None
+        notes.append(f"As it is, it can be a target but no source. {error.message}")
+    found: dict[str, Any] = {
+        "rows": len(sheet.frame),
+        **sheet.frame.attrs,
+        "columns": sheet.names,
+        "text_columns": [sheet.names[place] for place in places],
+        "label_column": None if label_place is None else sheet.names[label_place],
+        "labels": {},
+        "label_mapping": {},
+        "skipped": {"no_text": has_text.count(False)},
+    }
+    if label_place is not None:
+        raw = sheet.column("label", columns.label_column)
+        cells = Counter(label for label, kept in zip(raw, has_text, strict=True) if kept)
+        mapping = source_classes({sheet.origin: cells}, columns.labels)[sheet.origin]
+        counts: Counter[str | None] = Counter()
+        for label, count in cells.items():
+            counts[mapping[label]] += count
+        found["skipped"]["no_label"] = counts.pop(None, 0)
+        found["labels"] = {name: counts[name] for name in in_order([str(n) for n in counts])}
+        found["label_mapping"] = {label: mapping[label] for label in in_order(cells) if label}
+    if columns.domain_column:
+        sheet.places("domain", columns.domain_column)
+        found["domains"] = {
+            part.name: len(part.frame) for part in sheet.split(columns.domain_column)
+        }
+    unused = [
+        name
+        for n, name in enumerate(sheet.names)
+        if n not in places and roles.is_prose(sheet.sample(n))
+    ]
+    if unused:
+        notes.append(
+            f"{', '.join(map(repr, unused[:5]))} may be text too. Repeat --text-column to join."
+        )
+    return found | {"notes": notes}
