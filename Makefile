@@ -27,3 +27,4 @@ bench: install
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bench]'
 	$(BIN)/python benchmarks/encoding.py
 	$(BIN)/python benchmarks/pipeline.py
+	$(BIN)/python benchmarks/ingest.py

@@ -1,4 +1,4 @@
-"""What both materializers share: named parts, one folder each, hashed as they are written."""
+"""What the materializers share: named parts, one folder each, hashed as they are written."""
 
 import hashlib
 import json
@@ -13,6 +13,10 @@ from sentishift.errors import SentishiftError, one_line
 INDEX_FILE = "index.json"
 
 Part = TypeVar("Part")
+
+
+class DamagedArtifactError(SentishiftError):
+    pass
 
 
 class PartsMaterializer(BaseMaterializer, Generic[Part]):
@@ -45,9 +49,8 @@ class PartsMaterializer(BaseMaterializer, Generic[Part]):
                 name: self.from_files(partial(self._read, f"{self.uri}/{name}")) for name in names
             }
         except (OSError, ValueError) as error:
-            raise SentishiftError(
-                f"{self.uri}: a cached result is missing or damaged ({one_line(error)}). Run "
-                "once with --no-cache (enable_cache: false in YAML)."
+            raise DamagedArtifactError(
+                f"{self.uri}: a cached result is missing or damaged ({one_line(error)})."
             ) from error
         loaded: dict[str, Part] = data_type(parts)
         return loaded

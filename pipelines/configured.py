@@ -1,6 +1,6 @@
 """A ZenML pipeline that takes sentishift's YAML and ends as a command should."""
 
-import logging
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from zenml.logger import get_logger
 from zenml.models import PipelineRunResponse
 from zenml.pipelines.pipeline_definition import Pipeline
 
+from pipelines.faults import surviving
 from sentishift.config import RunConfig, parse, read_yaml
 from sentishift.errors import SentishiftError
 from sentishift.summary import print_summary
@@ -31,7 +32,10 @@ class ConfiguredPipeline(Pipeline):
     def __call__(self, config: RunConfig | None = None) -> PipelineRunResponse | None:
         if config is None and "config_path" not in self._run_args:
             return self.with_options(config_path=str(_default_config_path()))()
-        run = super().__call__(config)
+        run = surviving(
+            partial(Pipeline.__call__, self, config),
+            lambda: Pipeline.__call__(self.with_options(enable_cache=False), config),
+        )
         if run and run.status == ExecutionStatus.COMPLETED:
             print_summary(run.steps["publish"].output.load())
         return run
@@ -61,14 +65,3 @@ def _default_config_path() -> Path:
         return LOCAL_CONFIG
     logger.info("No -c and no ./%s: running the bundled example as 'demo'.", LOCAL_CONFIG)
     return EXAMPLE_CONFIG
-
-
-def _not_a_user_error(record: logging.LogRecord) -> bool:
-    arguments = record.args if isinstance(record.args, tuple) else ()
-    attached = [*arguments, *(record.exc_info or ())]
-    return not any(isinstance(each, SentishiftError) for each in attached)
-
-
-# The command prints such an error once, in one line; ZenML would add a traceback.
-for _name in ("zenml.orchestrators.local.local_orchestrator", "zenml.orchestrators.step_launcher"):
-    logging.getLogger(_name).addFilter(_not_a_user_error)

@@ -1,9 +1,10 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 import pyarrow as pa
 from zenml import step
 
 from materializers.checkpoints import Checkpoints
+from materializers.notes import Notes
 from materializers.parquet import Tables
 from sentishift.committee import Committee
 from sentishift.data.records import Target, labels_from_table, latents_from_table
@@ -13,9 +14,9 @@ from sentishift.stages import evaluate as stage
 @step
 def evaluate(
     classifiers: Checkpoints, targets: Tables, target_latents: Tables, target_labels: Tables
-) -> tuple[Annotated[Tables, "predictions"], Annotated[dict[str, Any], "metrics"]]:
+) -> tuple[Annotated[Tables, "predictions"], Annotated[Notes, "metrics"]]:
     """Scores each target. No other step receives the target's labels."""
-    predictions, metrics = Tables(), {}
+    predictions, metrics = Tables(), Notes()
     for name, classifier in classifiers.items():
         scores, metrics[name] = stage.evaluate(
             Committee.from_checkpoint(classifier),

@@ -1,8 +1,9 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 from zenml import step
 
 from materializers.checkpoints import Checkpoints
+from materializers.notes import Notes
 from materializers.parquet import Tables
 from sentishift.config import Tuning
 from sentishift.data.records import Sources, tokens_from_table
@@ -12,9 +13,9 @@ from sentishift.encoders import open_encoder
 @step
 def pretrain(
     tokenizers: Checkpoints, tokens: Tables, sources: Tables, tunings: dict[str, Tuning], seed: int
-) -> tuple[Annotated[Checkpoints, "encoders"], Annotated[dict[str, Any], "encoder_curves"]]:
+) -> tuple[Annotated[Checkpoints, "encoders"], Annotated[Notes, "encoder_curves"]]:
     """Tunes or freezes a transformer, trains the autoencoder, or learns the IDF weights."""
-    encoders, curves = Checkpoints(), {}
+    encoders, curves = Checkpoints(), Notes()
     for group, tokenizer in tokenizers.items():
         rows = Sources.from_table(sources[group])
         encoders[group], curves[group] = open_encoder(tokenizer).pretrain(

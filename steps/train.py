@@ -1,8 +1,9 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 from zenml import step
 
 from materializers.checkpoints import Checkpoints
+from materializers.notes import Notes
 from materializers.parquet import Tables
 from sentishift.config import MethodConfig
 from sentishift.data.records import Sources, Target, latents_from_table
@@ -21,15 +22,15 @@ def train(
     handed_latents: Tables | None = None,
 ) -> tuple[
     Annotated[Checkpoints, "classifiers"],
-    Annotated[dict[str, Any], "method_curves"],
-    Annotated[dict[str, Any], "latent_maps"],
+    Annotated[Notes, "method_curves"],
+    Annotated[Notes, "latent_maps"],
 ]:
     """Runs the method for each target, and estimates how far to trust the result."""
     # Here, so that cached runs do not load their libraries.
     from sentishift.report.latent_map import latent_map
     from sentishift.stages import train as stage
 
-    classifiers, curves, maps = Checkpoints(), {}, {}
+    classifiers, curves, maps = Checkpoints(), Notes(), Notes()
     for name, table in targets.items():
         target, labelled = Target.from_table(table), None
         if handed and handed_latents and name in handed:

@@ -16,6 +16,7 @@ for name in ("MLFLOW_TRACKING_URI", "MLFLOW_REGISTRY_URI", "SENTISHIFT_DATA"):
     os.environ.pop(name, None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.register_profile("fuzz", settings.get_profile("seeded"), max_examples=5000)
 settings.load_profile("seeded")
 
 

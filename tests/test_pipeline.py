@@ -1,6 +1,8 @@
 """The pipeline in process, on real ZenML and MLflow."""
 
+import re
 import shutil
+from pathlib import Path
 
 import mlflow
 import numpy as np
@@ -164,17 +166,41 @@ def test_mlflow_gets_the_record_once_and_only_the_first_version_is_champion(
         sentishift.load("models:/nobody@champion")
 
 
-def test_lost_artifacts_get_a_remedy_that_works(settings):
+@pytest.mark.parametrize(
+    ("step", "artifact", "damage"),
+    [
+        ("pretrain_0", "encoders", "delete"),
+        ("train_0", "classifiers", "flip"),
+        ("evaluate_0", "metrics", "flip"),
+        ("encode_sources_0", "source_latents", "flip"),
+    ],
+)
+def test_a_damaged_cache_mends_itself(settings, step, artifact, damage):
     run = launch(settings)
-    shutil.rmtree(run.steps["pretrain_0"].outputs["encoders"][0].uri)
-    with pytest.raises(sentishift.SentishiftError, match="--no-cache"):
-        launch(settings)
-    mda_pipeline.with_options(enable_cache=False)(RunConfig(**settings))
-    assert summary(launch(settings))["pans"]["model_uri"] == summary(run)["pans"]["model_uri"]
+    spoil(run.steps[step].outputs[artifact][0].uri, damage)
+    # Another seed makes the train step read the latents again.
+    seed = int(artifact == "source_latents")
+    mended = launch(settings, seed=seed)
+    assert step in executed(mended)
+    assert summary(mended)["pans"]["scores"] == summary(run)["pans"]["scores"]
+    assert executed(launch(settings, seed=seed)) == set()
 
 
-def test_a_rerun_restores_the_files_of_a_registered_version(settings):
+@pytest.mark.parametrize("damage", ["delete", "flip"])
+def test_a_damaged_registered_version_is_refused_and_a_rerun_restores_it(settings, damage):
     uri = summary(launch(settings))["pans"]["model_uri"]
-    shutil.rmtree(home() / "artifacts" / settings["name"])
+    spoil(home() / "artifacts" / settings["name"], damage)
+    with pytest.raises(sentishift.SentishiftError, match=re.escape(uri)):
+        sentishift.load(uri)
     assert summary(launch(settings))["pans"]["model_uri"] == uri
     assert sentishift.load(uri).predict("lid great").tolist() == ["positive"]
+
+
+def spoil(folder, damage):
+    if damage == "delete":
+        return shutil.rmtree(folder)
+    for path in [*Path(folder).rglob("sentishift.*"), *Path(folder).rglob("*.parquet")]:
+        content = bytearray(path.read_bytes())
+        content[len(content) // 3] ^= 1
+        path.write_bytes(content)
+    return None

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 import torch
 from gensim.models import KeyedVectors
+from hypothesis import given
+from hypothesis import strategies as st
 from support import QUICK, WORDS, foreign, reviews, translated, twin_vectors, write_vectors
 
 import mda_pipeline
@@ -58,6 +60,26 @@ def test_a_broken_vector_file_is_named(tmp_path, content):
     (tmp_path / "a.vec").write_text(content)
     with pytest.raises(SentishiftError, match=r"a\.vec: cannot be read as word vectors"):
         read_vectors(tmp_path / "a.vec", 10)
+
+
+@given(
+    st.sampled_from(["a.vec", "a.bin"]),
+    st.integers(0, 30),
+    st.integers(0, 8),
+    st.binary(max_size=8) | st.from_regex(rb"[0-9 e-]{1,8}", fullmatch=True),
+)
+def test_a_damaged_vector_file_gives_vectors_or_our_own_error(
+    tmp_path_factory, name, at, lost, inserted
+):
+    whole = b"2 2\nlid 0.5 1.0\npan 1.0 2.0\n"
+    path = tmp_path_factory.getbasetemp() / name
+    path.write_bytes(whole[:at] + inserted + whole[at + lost :])
+    try:
+        found = read_vectors(path, 10)
+    except SentishiftError as error:
+        assert name in error.message
+    else:
+        assert len(found.words) == len(found.matrix) > 0
 
 
 def test_trained_vectors_follow_the_seed_and_keep_no_word_of_a_single_review():

@@ -1,6 +1,7 @@
 """Packs a model as an MLflow pyfunc that needs neither this package installed nor a network."""
 
 import hashlib
+import json
 import os
 import shutil
 from importlib.metadata import version
@@ -10,7 +11,7 @@ import mlflow.pyfunc
 
 from sentishift.model import Model
 
-MODEL_FOLDER, CARD_FILE = "model", "MODEL_CARD.md"
+MODEL_FOLDER, CARD_FILE, CHECKSUMS_FILE = "model", "MODEL_CARD.md", "checksums.json"
 PACKAGE = Path(__file__).parent
 NOT_SHIPPED = ("__pycache__", "project", "cli", "benchmark")
 REQUIREMENTS = [
@@ -49,7 +50,25 @@ def save_pyfunc(model: Model, card: str, scratch: Path) -> Path:
         signature=False,
     )
     (scratch / "pyfunc" / CARD_FILE).write_text(card, encoding="utf-8")
+    files = (
+        path for path in (scratch / "pyfunc").rglob("*") if path.is_file() and path.suffix != ".pyc"
+    )
+    sums = {path.relative_to(scratch / "pyfunc").as_posix(): _sha256(path) for path in files}
+    (scratch / "pyfunc" / CHECKSUMS_FILE).write_text(json.dumps(sums, indent=2))
     return scratch / "pyfunc"
+
+
+def is_intact(pyfunc: Path) -> bool:
+    try:
+        sums = json.loads((pyfunc / CHECKSUMS_FILE).read_bytes())
+        return all(_sha256(pyfunc / name) == digest for name, digest in sums.items())
+    except (OSError, ValueError):
+        return False
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _pinned_requirements(model: Model) -> list[str]:

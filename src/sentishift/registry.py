@@ -9,14 +9,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import mlflow.artifacts
+from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
+from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 from sqlalchemy.exc import SQLAlchemyError
 
 from sentishift.environment import home, tracking_uri, without_credentials
 from sentishift.errors import SentishiftError, one_line
 from sentishift.model import Model
-from sentishift.packaging import MODEL_FOLDER, package_digest, save_pyfunc
+from sentishift.packaging import MODEL_FOLDER, is_intact, package_digest, save_pyfunc
+from sentishift.storage import replacing
 
 CHAMPION = "champion"
 DIGEST_TAG = "sentishift.package_sha256"
@@ -33,12 +36,26 @@ def connected() -> Iterator[MlflowClient]:
     logging.getLogger("mlflow.store").setLevel(logging.WARNING)
     try:
         home().mkdir(parents=True, exist_ok=True)
+        if not os.environ.get("MLFLOW_TRACKING_URI"):
+            _create_database(home() / "mlflow.db")
         yield MlflowClient(uri, registry_uri=os.environ.get("MLFLOW_REGISTRY_URI") or uri)
     except (MlflowException, OSError, ImportError, SQLAlchemyError) as error:
         cause = without_credentials(f"MLflow at {uri}: {one_line(error)}")
         raise SentishiftError(
-            f"{cause}. Check the model's name, MLFLOW_TRACKING_URI and SENTISHIFT_HOME."
+            f"{cause}. Check the model's name, MLFLOW_TRACKING_URI, and the space in "
+            "SENTISHIFT_HOME."
         ) from error
+
+
+def _create_database(path: Path) -> None:
+    """Beside its place, since MLflow can neither share nor resume the making of one."""
+    if path.exists():
+        return
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            with replacing(path) as scratch:
+                store = SqlAlchemyStore(f"sqlite:///{scratch}", (home() / "artifacts").as_uri())
+                store.engine.dispose()
 
 
 def check_reachable() -> None:
@@ -55,9 +72,17 @@ def load_registered(uri: str) -> Model:
     with connected() as client, TemporaryDirectory() as scratch:
         version = version or client.get_model_version_by_alias(name, alias).version
         location = client.get_model_version_download_uri(name, version)
-        folder = mlflow.artifacts.download_artifacts(
-            f"{location}/artifacts/{MODEL_FOLDER}", dst_path=scratch, tracking_uri=tracking_uri()
-        )
+        try:
+            folder = mlflow.artifacts.download_artifacts(
+                f"{location}/artifacts/{MODEL_FOLDER}",
+                dst_path=scratch,
+                tracking_uri=tracking_uri(),
+            )
+        except (MlflowException, OSError) as error:
+            raise SentishiftError(
+                f"{uri}: its files cannot be fetched ({without_credentials(one_line(error))}). "
+                "If they are lost, train again, which restores them."
+            ) from error
         return Model.read(Path(folder), name=uri)
 
 
@@ -68,7 +93,7 @@ def register(
     digest = package_digest(model)
     same = client.search_model_versions(f"name = '{name}' and tags.`{DIGEST_TAG}` = '{digest}'")
     if same:
-        if not client.list_artifacts(str(same[0].run_id), f"model/artifacts/{MODEL_FOLDER}"):
+        if not _is_whole(client, str(same[0].run_id)):
             _upload(client, model, card, str(same[0].run_id))
         return str(same[0].version), False
     # The files go first, so that no version ever points at half a model.
@@ -83,6 +108,14 @@ def register(
         name, source, run_id, tags={DIGEST_TAG: digest}, description=card[:MAX_DESCRIPTION_LENGTH]
     )
     return str(version.version), True
+
+
+def _is_whole(client: MlflowClient, run_id: str) -> bool:
+    with TemporaryDirectory() as scratch:
+        try:
+            return is_intact(Path(client.download_artifacts(run_id, "model", scratch)))
+        except (MlflowException, OSError):
+            return False
 
 
 def _upload(client: MlflowClient, model: Model, card: str, run_id: str) -> None:

@@ -1,9 +1,10 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 import pyarrow as pa
 from zenml import step
 
 from materializers.checkpoints import Checkpoints
+from materializers.notes import Notes
 from materializers.parquet import Tables
 from sentishift.benchmark.study import texts_of, with_inputs
 from sentishift.benchmark.suite import Setup
@@ -30,9 +31,9 @@ def trial(
     setup: Setup,
     seed: int,
     target_labels: Tables | None = None,
-) -> tuple[Annotated[Tables, "predictions"], Annotated[dict[str, Any], "method_curves"]]:
+) -> tuple[Annotated[Tables, "predictions"], Annotated[Notes, "method_curves"]]:
     """One row and one seed, on every task. Only oracles and starred rows are given labels."""
-    predictions, curves = Tables(), {}
+    predictions, curves = Tables(), Notes()
     for name, plan, rows in with_inputs(plans, inputs):
         labels = labels_from_table(target_labels[name]) if target_labels else None
         columns, curves[name] = run_trial(plan, rows, setup, seed, labels)
@@ -48,9 +49,9 @@ def auto_trial(
     tokenizers: Checkpoints,
     method: MethodConfig,
     seed: int,
-) -> tuple[Annotated[Tables, "predictions"], Annotated[dict[str, Any], "method_curves"]]:
+) -> tuple[Annotated[Tables, "predictions"], Annotated[Notes, "method_curves"]]:
     """`mda_pipeline`'s own train stage, on every task."""
-    predictions, curves = Tables(), {}
+    predictions, curves = Tables(), Notes()
     for name, plan, rows in with_inputs(plans, inputs):
         sources, target = plan.records(texts_of(plan.group, texts))
         ours, theirs = rows[plan.source_rows], rows[plan.target_rows]

@@ -6,7 +6,7 @@ import click
 
 from sentishift.cli import options
 
-MOST_LINES = 30
+MOST_ITEMS = 30
 
 
 @click.command()
@@ -25,24 +25,22 @@ def inspect(file: str, as_json: bool, **settings: Any) -> None:
         options.print_json(found)
         return
     notes = found.pop("notes")
+    found["skipped"] = {key.replace("_", " "): rows for key, rows in found["skipped"].items()}
     found["label_mapping"] = {
         repr(label): name or "skipped" for label, name in found["label_mapping"].items()
     }
     for name, value in found.items():
-        if isinstance(value, dict):
-            value = [
-                f"{key.replace('no_', 'no ') if name == 'skipped' else key}: {each}"
-                for key, each in value.items()
-            ]
-        parts = (
-            value
-            if isinstance(value, list)
-            else [{True: "yes", False: "no"}[value] if isinstance(value, bool) else value]
-        )
-        shown = [str(part) for part in parts[:MOST_LINES] if part is not None]
-        line = ", ".join(shown) + (", …" if len(parts) > MOST_LINES else "")
-        # Users' cells must not reach the terminal as escape codes.
-        printable = "".join(each if each.isprintable() else " " for each in line)
-        click.echo(f"{name.replace('_', ' '):15}{printable or 'none'}")
+        click.echo(f"{name.replace('_', ' '):15}{_shown(value)}")
     for note in notes:
         click.echo(note)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, dict):
+        value = [f"{key}: {each}" for key, each in value.items()]
+    if isinstance(value, list):
+        value = ", ".join(value[:MOST_ITEMS] + ["…"] * (len(value) > MOST_ITEMS)) or None
+    if value is None or isinstance(value, bool):
+        return {None: "none", True: "yes", False: "no"}[value]
+    # Users' cells must not reach the terminal as escape codes.
+    return "".join(each if each.isprintable() else " " for each in str(value))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,27 +18,44 @@ if TYPE_CHECKING:
     from sentishift.config import RunConfig, SourcedConfig
 
 
-class FinishedRun:
-    def __init__(self, config: RunConfig, use_cache: bool) -> None:
-        with _stdout_to_stderr():
-            pipeline: Any = import_module("mda_pipeline")
-            self._run = pipeline.with_options(enable_cache=use_cache)(config)
-            self.targets: dict[str, dict[str, Any]] = self._run.steps["publish"].output.load()
+Result = TypeVar("Result")
 
-    def predictions(self) -> dict[str, pd.DataFrame]:
-        """Each target's rows that have text, as the evaluate step scored them."""
-        return {
+
+def run_training(
+    config: RunConfig, use_cache: bool
+) -> tuple[dict[str, dict[str, Any]], dict[str, pd.DataFrame]]:
+    """Each target's summary, and its rows that have text, as the evaluate step scored them."""
+
+    def outputs(steps: Any) -> Any:
+        predictions = {
             target: table.to_pandas()
-            for step in self._run.steps.values()
+            for step in steps.values()
             for artifact in step.outputs.get("predictions", [])
             for target, table in artifact.load().items()
         }
+        return steps["publish"].output.load(), predictions
+
+    summary, predictions = _run(import_module("mda_pipeline"), [config], use_cache, outputs)
+    return summary, predictions
 
 
 def run_backtest(config: SourcedConfig, domains: list[str], use_cache: bool) -> dict[str, Any]:
+    pipeline = pipelines("backtest").backtest_pipeline
+    return _run(
+        pipeline, [config, domains], use_cache, lambda steps: steps["compare"].output.load()
+    )
+
+
+def _run(
+    pipeline: Any, arguments: list[Any], use_cache: bool, outputs: Callable[[Any], Result]
+) -> Result:
+    def attempt(cached: bool) -> Result:
+        return outputs(pipeline.with_options(enable_cache=cached)(*arguments).steps)
+
     with _stdout_to_stderr():
-        pipeline = pipelines("backtest").backtest_pipeline.with_options(enable_cache=use_cache)
-        result: dict[str, Any] = pipeline(config, domains).steps["compare"].output.load()
+        result: Result = pipelines("faults").surviving(
+            partial(attempt, use_cache), partial(attempt, False)
+        )
     return result
 
 
@@ -48,9 +66,12 @@ def suite_file(name: str) -> Path:
 
 def run_table(table: Table, use_cache: bool) -> tuple[list[dict[str, Any]], dict[str, bytes]]:
     """Its rows' results, and its figures by file name."""
-    with _stdout_to_stderr():
-        run = pipelines("benchmark").benchmark_pipeline.with_options(enable_cache=use_cache)(table)
-        results, figures = (run.steps[name].output.load() for name in ("score", "report"))
+    results, figures = _run(
+        pipelines("benchmark").benchmark_pipeline,
+        [table],
+        use_cache,
+        lambda steps: [steps[name].output.load() for name in ("score", "report")],
+    )
     return results, {name: figure["png"][0].as_py() for name, figure in figures.items()}
 
 

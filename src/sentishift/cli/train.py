@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sentishift.cli import options
-from sentishift.cli.pipeline import FinishedRun
+from sentishift.cli.pipeline import run_training
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from sentishift.config import RunConfig
 
 
@@ -32,20 +34,22 @@ def train(
 
     values = options.given(encoder=options.encoder_settings(encoder, no_tune), **settings)
     config = parse(RunConfig, values, origin="sentishift train")
-    run = FinishedRun(config, use_cache=not no_cache)
-    for name, path in _write_scored_targets(run, config).items():
-        run.targets[name]["scored"] = str(path)
+    targets, predictions = run_training(config, use_cache=not no_cache)
+    for name, path in _write_scored_targets(predictions, config).items():
+        targets[name]["scored"] = str(path)
         click.echo(f"Scored rows of {name}: {path}", err=True)
     if as_json:
-        options.print_json({"targets": run.targets})
+        options.print_json({"targets": targets})
 
 
-def _write_scored_targets(run: FinishedRun, config: RunConfig) -> dict[str, Path]:
+def _write_scored_targets(
+    predictions: dict[str, pd.DataFrame], config: RunConfig
+) -> dict[str, Path]:
     from sentishift.data.ingest import read_targets
     from sentishift.data.writing import with_scores, write_file
 
     inputs = [file.path for file in [*config.sources, *config.targets]] + config.target_labels
-    predictions, paths = run.predictions(), {}
+    paths = {}
     for name, target in read_targets(config.targets, config.columns).items():
         sheet = target.adaptation
         by_text = predictions[name].drop_duplicates("text").set_index("text")

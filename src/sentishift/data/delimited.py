@@ -11,10 +11,12 @@ from itertools import islice
 from typing import Any
 
 import pandas as pd
+import pyarrow.compute as pc
 
 from sentishift.data.label_values import could_be_a_label
 from sentishift.data.layout import ROWS_LOOKED_AT, Layout, as_frame, filled, find_layout
 from sentishift.data.limits import MAX_FIELD_CHARACTERS, check_width, too_long
+from sentishift.data.regular_csv import regular_columns
 from sentishift.data.text import decode, encoding_of
 from sentishift.errors import SentishiftError
 
@@ -88,14 +90,16 @@ def read_delimited(content: bytes, origin: str, hints: Collection[str]) -> pd.Da
     try:
         preview = _best_preview(lines().read(PREVIEW_CHARACTERS), hints)
         check_width(preview.width, origin)
-        frame, dialect = _read_in_any_quoting(lines, preview, origin)
+        frame = _read_regular(content, encoding, preview)
+        if frame is None:
+            frame = _read_in_any_quoting(lines, preview, origin)
     except UnicodeDecodeError:
         decode(content, origin, encoding)  # Names the line.
         raise
     frame.attrs = {
         "format": "delimited text",
         "encoding": encoding,
-        "separator": SEPARATORS[dialect.separator],
+        "separator": SEPARATORS[preview.dialect.separator],
         **preview.layout.form(preview.rows),
     }
     return frame
@@ -124,7 +128,27 @@ def _preview(start: str, dialect: Dialect, hints: Collection[str], skip_first: b
     return Preview(dialect, rows, lines_before, find_layout(rows, hints))
 
 
-def _read_in_any_quoting(lines: Any, preview: Preview, origin: str) -> tuple[pd.DataFrame, Dialect]:
+def _read_regular(content: bytes, encoding: str, preview: Preview) -> pd.DataFrame | None:
+    layout, separator = preview.layout, preview.dialect.separator
+    if preview.dialect != Dialect(separator) or not preview.width:
+        return None
+    body = content if encoding in ("ascii", "utf-8") else content.decode(encoding).encode()
+    title = re.match(rb"(?:[^\r\n]*(?:\r\n?|\n)){%d}" % preview.lines_before[layout.start], body)
+    first = preview.rows[layout.start]
+    columns = title and regular_columns(body[title.end() :], separator, first, layout.has_header)
+    # A tab inside a cell may mean that the quotation marks were text.
+    if not columns or (
+        separator == "\t"
+        and any(pc.any(pc.match_substring(each, "\t")).as_py() for each in columns)
+    ):
+        return None
+    return as_frame(
+        first if layout.has_header else None,
+        [pd.arrays.ArrowExtensionArray(each) for each in columns],
+    )
+
+
+def _read_in_any_quoting(lines: Any, preview: Preview, origin: str) -> pd.DataFrame:
     usual = replace(preview.dialect, quoted=True)
     plain = replace(usual, quoted=False)
     # Plain TSV and plain lines have no quoting, and a review may open with a quotation mark. Read
@@ -134,15 +158,15 @@ def _read_in_any_quoting(lines: Any, preview: Preview, origin: str) -> tuple[pd.
         frame = _read(lines(), preview, usual, origin)
     except SentishiftError:
         if may_be_plain:
-            return _read(lines(), preview, plain, origin), plain
+            return _read(lines(), preview, plain, origin)
         with suppress(SentishiftError):
             if any('\\"' in line for line in lines()):
-                return _read(lines(), preview, replace(usual, backslashes=True), origin), usual
+                return _read(lines(), preview, replace(usual, backslashes=True), origin)
         raise
     if may_be_plain and any("\t" in "".join(cells.tolist()) for _, cells in frame.items()):
         with suppress(SentishiftError):
-            return _read(lines(), preview, plain, origin, pad=False), plain
-    return frame, usual
+            return _read(lines(), preview, plain, origin, pad=False)
+    return frame
 
 
 def _read(

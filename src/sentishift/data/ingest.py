@@ -1,7 +1,6 @@
 """Turns sheets into one task for each target: its rows, and the sources left after overlap."""
 
 import glob
-import hashlib
 import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,19 +11,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+import pyarrow as pa
 
 from sentishift.config import Columns, RunConfig, SourceFile, TargetFile
-from sentishift.data.labels import in_order, match_classes, source_classes
-from sentishift.data.overlap import comparable
+from sentishift.data.labels import match_classes
+from sentishift.data.pool import Pool, sha256_of
 from sentishift.data.records import Sources, Target
 from sentishift.data.sheet import Sheet, safe_name
 from sentishift.data.unpacking import plain_name
 from sentishift.errors import SentishiftError
-
-MIN_ROWS_TO_JUDGE_LABELS = 20
-MAX_CLASSES = 1000
-CELLS_HASHED_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +62,8 @@ def read_inputs(config: RunConfig) -> tuple[list[Sheet], dict[str, TargetSheets]
 
 def domain_names(sources: Sequence[Sheet], columns: Columns) -> list[str]:
     """Of sources that are to be held out in turn."""
-    names = list(dict.fromkeys(_pool(sources, columns)[0].domains))
+    pool = Pool.of(sources, columns)
+    names = [pool.domain_names[number] for number in np.unique(pool.domains[pool.usable])]
     if len(names) < 2:
         raise SentishiftError(
             f"{sources[0].origin}: is the only source, so none is left when it is held out. Give "
@@ -136,99 +132,30 @@ def make_tasks(
     drop_overlap: bool = True,
 ) -> dict[str, Task]:
     """Overlap is kept only to repeat a published benchmark."""
-    everything, skipped_sources = _pool(source_sheets, columns)
-    normalised = comparable(everything.texts)
-    groups: dict[bytes, tuple[str, Sources]] = {}
+    pool = Pool.of(source_sheets, columns)
+    groups: dict[bytes, tuple[str, Sources, str]] = {}
     tasks = {}
     for name, sheets in targets.items():
         texts, labels, held_out = _target_rows(sheets, columns)
-        in_target = set(comparable(texts) if drop_overlap else [])
-        keep = ~np.fromiter(map(in_target.__contains__, normalised), bool, len(normalised))
-        if keep.tobytes() not in groups:
-            kept = _without_overlap(everything, keep, sheets.adaptation.origin)
-            groups[keep.tobytes()] = (str(len(groups)), kept)
-        group, sources = groups[keep.tobytes()]
+        overlap = pool.overlapping(texts) if drop_overlap else np.zeros_like(pool.usable)
+        if overlap.tobytes() not in groups:
+            kept = _with_every_class(pool.where(pool.usable & ~overlap), sheets.adaptation.origin)
+            groups[overlap.tobytes()] = (str(len(groups)), kept.sources(), kept.sha256())
+        group, sources, digest = groups[overlap.tobytes()]
         facts = {
             "source_rows": len(sources.texts),
-            "source_rows_skipped": skipped_sources,
-            "source_rows_overlapping": int((~keep).sum()),
+            "source_rows_skipped": int((~pool.usable).sum()),
+            "source_rows_overlapping": int(overlap.sum()),
             "target_rows": len(texts),
             "target_rows_skipped": sum(len(sheet.frame) for sheet in sheets.sheets) - len(texts),
-            "sources_sha256": _sha256(
-                sources.texts, sources.labels, sources.domains, sources.classes
+            "sources_sha256": digest,
+            "target_sha256": sha256_of(
+                pa.chunked_array([texts], pa.large_string()), bytes(held_out)
             ),
-            "target_sha256": _sha256(texts, np.array(held_out)),
         }
-        target = Target(texts, np.array(held_out), group)
-        tasks[name] = Task(
-            sources, target, match_classes(labels, sources.classes, columns.labels), facts
-        )
+        known = match_classes(labels, sources.classes, columns.labels)
+        tasks[name] = Task(sources, Target(texts, np.array(held_out), group), known, facts)
     return tasks
-
-
-def _pool(sheets: Sequence[Sheet], columns: Columns) -> tuple[Sources, int]:
-    """All sources' rows that have both text and a class, and the number that do not."""
-    files = {sheet.origin: _SourceCells.of(sheet, columns) for sheet in sheets}
-    mappings = source_classes({key: file.labels for key, file in files.items()}, columns.labels)
-    classes = in_order({name for each in mappings.values() for name in each.values() if name})
-    index = {name: position for position, name in enumerate(classes)}
-    texts: list[str] = []
-    domains: list[str] = []
-    labels = []
-    for origin, file in files.items():
-        names = [mappings[origin][label] for label in file.labels]
-        numbers = np.array([index.get(name or "", -1) for name in names], np.int64)
-        _check_classes(origin, numbers[file.codes])
-        kept = numbers[file.codes] >= 0
-        texts += compress(file.texts, kept.tolist())
-        domains += compress(file.domains, kept.tolist())
-        labels.append(numbers[file.codes][kept])
-    if len(classes) < 2:
-        raise SentishiftError(
-            f"{', '.join(files)}: every label is '{classes[0]}'. Add rows of another class."
-        )
-    read = sum({sheet.origin: len(sheet.frame) for sheet in sheets}.values())
-    return Sources(texts, np.concatenate(labels), domains, classes), read - len(texts)
-
-
-@dataclass(frozen=True, eq=False)
-class _SourceCells:
-    """A source's rows that have text. `codes` index into its distinct `labels`."""
-
-    texts: list[str]
-    domains: list[str]
-    codes: NDArray[np.int64]
-    labels: list[str]
-
-    @classmethod
-    def of(cls, sheet: Sheet, columns: Columns) -> "_SourceCells":
-        # On the whole sheet, since one domain's cells could point to another column.
-        frame = pd.DataFrame(
-            {
-                "text": sheet.column("text", columns.text_column),
-                "label": sheet.column("label", columns.label_column),
-            },
-            dtype=object,
-        )
-        has_text = np.fromiter(map(bool, map(str.strip, frame["text"].to_numpy())), bool)
-        frame = frame.assign(domain=pd.Series(sheet.domains(columns.domain_column), dtype=object))
-        kept = frame if has_text.all() else frame[has_text]
-        codes, labels = pd.factorize(kept["label"])
-        return cls(kept["text"].tolist(), kept["domain"].tolist(), codes, labels.tolist())
-
-
-def _check_classes(origin: str, numbers: NDArray[np.int64]) -> None:
-    counts = np.bincount(numbers[numbers >= 0])
-    rows, distinct = counts.sum(), np.count_nonzero(counts)
-    if not rows:
-        raise SentishiftError(
-            f"{origin}: no row has both a text and a label. Add some, or leave it out."
-        )
-    if distinct > MAX_CLASSES or (rows >= MIN_ROWS_TO_JUDGE_LABELS and distinct > 0.9 * rows):
-        raise SentishiftError(
-            f"{origin}: {rows} rows have {distinct} different labels. Name the column of classes "
-            "with --label-column (label_column in YAML or Python)."
-        )
 
 
 def _target_rows(target: TargetSheets, columns: Columns) -> tuple[list[str], list[str], list[bool]]:
@@ -256,24 +183,12 @@ def _optional_labels(sheet: Sheet, columns: Columns) -> list[str]:
     return [""] * len(sheet.frame)
 
 
-def _without_overlap(sources: Sources, keep: NDArray[np.bool_], target_origin: str) -> Sources:
-    labels = sources.labels[keep]
-    counts = np.bincount(labels, minlength=len(sources.classes))
+def _with_every_class(pool: Pool, target_origin: str) -> Pool:
+    counts = np.bincount(pool.labels, minlength=len(pool.classes))
     if not counts.all():
         raise SentishiftError(
-            f"{target_origin}: every source row of class '{sources.classes[counts.argmin()]}' "
+            f"{target_origin}: every source row of class '{pool.classes[counts.argmin()]}' "
             "also stands in this target, and such rows are dropped. Use sources that differ "
             "from the target."
         )
-    return sources.where(keep)
-
-
-def _sha256(*columns: list[str] | NDArray[Any]) -> str:
-    digest = hashlib.sha256()
-    for cells in columns:
-        if isinstance(cells, np.ndarray):
-            digest.update(cells.tobytes())
-            continue
-        for start in range(0, len(cells), CELLS_HASHED_AT_ONCE):
-            digest.update("\0".join([*cells[start : start + CELLS_HASHED_AT_ONCE], ""]).encode())
-    return digest.hexdigest()
+    return pool

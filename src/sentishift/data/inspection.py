@@ -3,11 +3,15 @@
 from collections import Counter
 from typing import Any
 
+import numpy as np
+
 from sentishift.config import Columns
 from sentishift.data import roles
 from sentishift.data.features import FEATURES_COLUMN
+from sentishift.data.label_values import tidy
 from sentishift.data.labels import in_order, source_classes
-from sentishift.data.sheet import Sheet
+from sentishift.data.regular_csv import blank
+from sentishift.data.sheet import Sheet, factorised
 from sentishift.errors import SentishiftError
 
 
@@ -15,7 +19,7 @@ def inspected(sheet: Sheet, columns: Columns) -> dict[str, Any]:
     """Reads the labels as `train` would read a source's. A file may have none."""
     wanted = columns.text_column or (FEATURES_COLUMN if FEATURES_COLUMN in sheet.names else None)
     places = sheet.places("text", wanted)
-    has_text = [bool(text.strip()) for text in sheet.column("text", wanted)]
+    has_text = ~blank(sheet.array("text", wanted)).to_numpy()
     notes: list[str] = []
     label_place: int | None
     try:
@@ -33,16 +37,20 @@ def inspected(sheet: Sheet, columns: Columns) -> dict[str, Any]:
         "label_column": None if label_place is None else sheet.names[label_place],
         "labels": {},
         "label_mapping": {},
-        "skipped": {"no_text": has_text.count(False)},
+        "skipped": {"no_text": int((~has_text).sum())},
     }
     if label_place is not None:
-        raw = sheet.column("label", columns.label_column)
-        cells = Counter(label for label, kept in zip(raw, has_text, strict=True) if kept)
+        codes, distinct = factorised(sheet.array("label", columns.label_column).filter(has_text))
+        cells = dict(zip(distinct, np.bincount(codes).tolist(), strict=True))
         mapping = source_classes({sheet.origin: cells}, columns.labels)[sheet.origin]
         counts: Counter[str | None] = Counter()
         for label, count in cells.items():
             counts[mapping[label]] += count
-        found["skipped"]["no_label"] = counts.pop(None, 0)
+        missing = sum(count for label, count in cells.items() if not tidy(label))
+        found["skipped"] |= {
+            "no_label": missing,
+            "middle_or_mapped_away": counts.pop(None, 0) - missing,
+        }
         found["labels"] = {name: counts[name] for name in in_order([str(n) for n in counts])}
         found["label_mapping"] = {label: mapping[label] for label in in_order(cells) if label}
     if columns.domain_column:

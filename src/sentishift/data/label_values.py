@@ -14,6 +14,8 @@ BOOLEANS = {NEGATIVE: "false|no|falsch|faux|falso", POSITIVE: "true|yes|wahr|vra
 OPINIONS = {word: name for name, words in SPELLINGS.items() for word in words.split("|")}
 WORDS = OPINIONS | {word: name for name, words in BOOLEANS.items() for word in words.split("|")}
 MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "<na>", "\\n"}
+SPREADSHEET_ERROR = re.compile(r"#[a-z/0]+[!?]")
+EXPONENT = re.compile(r"[+-]?[0-9](\.[0-9]{1,15})?e\+?0?0?[0-9]")
 
 NUMBER = re.compile(r"[+-]?[0-9]{1,15}(\.[0-9]{1,15})?")
 RATING = re.compile(
@@ -26,9 +28,9 @@ def tidy(label: str) -> str:
     """A sentiment, a plain number, a rating as `4/5`, '' if it is missing, or else as written."""
     plain = " ".join(unicodedata.normalize("NFKC", label).replace("_", " ").casefold().split())
     plain = re.sub(r"(?<=\d),(?=\d{1,2}\b)", ".", plain.removesuffix(".").replace("\u2212", "-"))
-    if plain in MISSING:
+    if plain in MISSING or SPREADSHEET_ERROR.fullmatch(plain):
         return ""
-    if NUMBER.fullmatch(plain):
+    if NUMBER.fullmatch(plain) or EXPONENT.fullmatch(plain):
         return _shortest(plain)
     if rating := RATING.fullmatch(plain):
         return f"{_shortest(rating['value'])}/{rating['top'] or 5}"

@@ -12,7 +12,7 @@ from lingua import Language, LanguageDetector, LanguageDetectorBuilder
 from sentishift.data.features import is_feature_row
 
 ENGLISH = "English"
-TEXTS_READ, CHARACTERS_READ = 200, 150
+TEXTS_READ, CHARACTERS_READ = 120, 100
 # A few words fit many languages, so a text is English unless that is less likely than this.
 LEAST_ENGLISH_CONFIDENCE = 0.01
 NOTABLE_SHARE = 0.2

@@ -44,7 +44,10 @@ def find_layout(rows: Grid, hints: Collection[str]) -> Layout:
     hits = {n: sum(roles.key(cell) in known for cell in rows[n]) for n in top}
     headers = [n for n in top if hits[n] and (n <= first or not _is_data(rows, n))]
     if headers:
-        return Layout(max(headers, key=lambda n: (counts[n] > 1, hits[n], -n)), True, True)
+        is_plainest = {n: "text" in map(roles.key, rows[n]) for n in headers}
+        return Layout(
+            max(headers, key=lambda n: (counts[n] > 1, hits[n], is_plainest[n], -n)), True, True
+        )
     # A header with a blank first cell, as pandas writes it, looks like a title.
     if first and counts[first - 1] == counts[first] - 1 > 0 and not rows[first - 1][0].strip():
         first -= 1
@@ -72,18 +75,20 @@ def _shape(cell: str) -> str:
     return re.sub(r"\d+", "0", cell[:100])
 
 
-def as_frame(header: Sequence[str] | None, columns: list[list[str]]) -> pd.DataFrame:
+def as_frame(header: Sequence[str] | None, columns: Sequence[Sequence[str]]) -> pd.DataFrame:
     """Leaves out columns with neither name nor content, and names any without a header."""
     if not columns:
         return pd.DataFrame()
     names = header or [""] * len(columns)
     kept = [n for n, name in enumerate(names) if name.strip() or any(columns[n])]
-    frame = pd.DataFrame({n: pd.Series(columns[n], dtype=object) for n in kept})
+    frame = pd.DataFrame(
+        {n: pd.Series(columns[n], dtype=getattr(columns[n], "dtype", object)) for n in kept}
+    )
     frame.columns = [names[n] for n in kept] if header else _names([columns[n] for n in kept])
     return frame
 
 
-def _names(columns: list[list[str]]) -> list[str]:
+def _names(columns: Sequence[Sequence[str]]) -> list[str]:
     samples = [sample_of(cells) for cells in columns]
     names = [f"column_{number}" for number in range(1, len(columns) + 1)]
     labels = [n for n, cells in enumerate(samples) if roles.are_labels(cells) and len(columns) > 1]

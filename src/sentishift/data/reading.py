@@ -88,7 +88,9 @@ def _read_zip(content: bytes, origin: str, hints: Collection[str]) -> pd.DataFra
 
 def _read_plain(content: bytes, origin: str, hints: Collection[str]) -> pd.DataFrame:
     lines = content[:2000].removeprefix(b"\xef\xbb\xbf").split(b"\n")
-    if content.strip() and all(re.match(rb"[01] [^\t]*$|\s*$", line) for line in lines[:-1] or lines):
+    if content.strip() and all(
+        re.match(rb"[01] [^\t]*$|\s*$", line) for line in lines[:-1] or lines
+    ):
         return _of_research(research_formats.read_reviews5, "Reviews-5")(content, origin, hints)
     return read_delimited(content, origin, hints)
 

@@ -1,6 +1,7 @@
 """Draws rows within a budget."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 
@@ -8,11 +9,9 @@ def rows_within_budget(
     domains: ArrayLike, budget: int, random: np.random.Generator
 ) -> NDArray[np.int64]:
     """Draws from the domains in turn, so that a large one cannot crowd out the others."""
-    numbers = np.unique(domains, return_inverse=True)[1]
+    numbers = pd.factorize(np.asarray(domains, dtype=object))[0]
     order = random.permutation(len(numbers))
-    shuffled = numbers[order]
-    turn = np.empty(len(order), dtype=np.int64)
-    for domain in range(shuffled.max() + 1):
-        members = np.flatnonzero(shuffled == domain)
-        turn[members] = np.arange(len(members))
+    turn = pd.Series(order).groupby(numbers[order]).cumcount().to_numpy()
+    last_turn = np.searchsorted(np.cumsum(np.bincount(turn)), budget)
+    order, turn = order[turn <= last_turn], turn[turn <= last_turn]
     return order[np.argsort(turn, kind="stable")[:budget]]

@@ -8,7 +8,11 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Self
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from sentishift.data import public, roles
 from sentishift.data.features import FEATURES_COLUMN
@@ -69,12 +73,22 @@ class Sheet:
 
     def column(self, role: str, wanted: Wanted) -> list[str]:
         """Its cells, with '' for missing ones."""
-        first, *more = (as_texts(self.frame.iloc[:, n]) for n in self.places(role, wanted))
-        cells = first
-        if more:
-            cells = ["\n".join(filter(str.strip, row)) for row in zip(first, *more, strict=True)]
-        if max(map(len, cells), default=0) > MAX_FIELD_CHARACTERS:
-            raise too_long(f"{self.origin}, row {cells.index(max(cells, key=len)) + 1}")
+        return list(self.array(role, wanted).to_numpy().tolist())
+
+    def array(self, role: str, wanted: Wanted) -> pa.ChunkedArray:
+        """The same, without a Python object for each cell."""
+        columns = [self.frame.iloc[:, place] for place in self.places(role, wanted)]
+        if len(columns) > 1:
+            rows = zip(*map(as_texts, columns), strict=True)
+            cells = _strings(["\n".join(filter(str.strip, row)) for row in rows])
+        elif columns[0].dtype == pd.ArrowDtype(pa.large_string()):
+            cells = pa.chunked_array(columns[0].array.__arrow_array__()).fill_null("")
+        else:
+            cells = _strings(as_texts(columns[0]))
+        if (pc.max(pc.binary_length(cells)).as_py() or 0) > MAX_FIELD_CHARACTERS:
+            lengths = pc.utf8_length(cells).to_numpy()
+            if lengths.max() > MAX_FIELD_CHARACTERS:
+                raise too_long(f"{self.origin}, row {lengths.argmax() + 1}")
         return cells
 
     def _only(self, role: str, wanted: str | None) -> int:
@@ -107,20 +121,18 @@ class Sheet:
         is_sole = role == "label" and len(texts) == len(others) == 1
         return others if is_sole and roles.are_labels(self.sample(others[0])) else []
 
-    def domains(self, domain_column: str | None) -> list[str]:
-        """Each row's value of the domain column, or else the sheet's own name."""
+    def domains(self, domain_column: str | None) -> tuple[NDArray[np.int64], list[str]]:
+        """Each row's place among the names: the domain column's values, or else the sheet's own."""
         if not domain_column or not self.find("domain", domain_column):
-            return [self.name] * len(self.frame)
-        cells = self.column("domain", domain_column)
-        names = {
-            cell: safe_name(cell.strip()) if cell.strip() else self.name for cell in set(cells)
-        }
-        return [names[cell] for cell in cells]
+            return np.zeros(len(self.frame), np.int64), [self.name]
+        codes, cells = factorised(self.array("domain", domain_column))
+        return codes, [safe_name(cell.strip()) if cell.strip() else self.name for cell in cells]
 
     def split(self, domain_column: str | None) -> list["Sheet"]:
         if not domain_column or not self.find("domain", domain_column) or self.frame.empty:
             return [self]
-        domains = pd.Series(self.domains(domain_column), index=self.frame.index)
+        codes, names = self.domains(domain_column)
+        domains = pd.Series(np.take(names, codes), index=self.frame.index)
         return [
             Sheet(domain, f"{self.origin} [{domain}]", rows)
             for domain, rows in self.frame.groupby(domains, sort=False)
@@ -132,6 +144,19 @@ def as_texts(cells: pd.Series) -> list[str]:
     if pd.api.types.infer_dtype(cells, skipna=False) == "string":
         return list(cells.to_numpy().tolist())
     return ["" if gone else _text(cell) for cell, gone in zip(cells, cells.isna(), strict=True)]
+
+
+def factorised(cells: pa.ChunkedArray) -> tuple[NDArray[np.int64], list[str]]:
+    """Each cell's place among the distinct ones, and those."""
+    encoded = cells.dictionary_encode().combine_chunks()
+    return encoded.indices.to_numpy().astype(np.int64), encoded.dictionary.to_pylist()
+
+
+def _strings(cells: list[str]) -> pa.ChunkedArray:
+    try:
+        return pa.chunked_array([cells], pa.large_string())
+    except UnicodeEncodeError:  # Half an emoji, in a frame that was read from JSON.
+        return _strings([cell.encode(errors="replace").decode() for cell in cells])
 
 
 def _text(cell: object) -> str:

@@ -6,16 +6,16 @@ import chardet
 
 from sentishift.errors import SentishiftError
 
-ERAS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+# Only one of the Latin code pages, since a short file does not tell them apart.
+ENCODINGS = [
+    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+    "cp1252", "cp1251", "cp932", "euc_jis_2004", "gb18030", "cp949",
+]  # fmt: skip
 
 
 def encoding_of(content: bytes, origin: object) -> str:
     found = chardet.detect(
-        content,
-        encoding_era=ERAS,
-        max_bytes=len(content) + 1,
-        prefer_superset=True,
-        exclude_encodings=["utf-7"],  # Plain ASCII can pass for it.
+        content, max_bytes=len(content) + 1, include_encodings=ENCODINGS, compat_names=False
     )
     if not found["encoding"]:
         raise SentishiftError(f"{origin}: is not text. Save it as CSV, JSON, Parquet or xlsx.")
