@@ -75,7 +75,7 @@ def choose(
         if rulings[name][0]
     ]
     refined = refine(Committee.of(*teachers), reading.posterior, sample, pupils)
-    record = [
+    record: list[dict[str, Any]] = [
         {"name": name, **jury.scores(hearings[name]), "used": used, "reason": reason}
         for name, (used, reason) in rulings.items()
     ] + refined.record
@@ -105,7 +105,8 @@ def _rivals(
 ) -> tuple[dict[str, Classifier], Curves]:
     shares = dict(zip(situation.source.classes, reading.posterior.mean(axis=0), strict=True))
     wdirl = config.wdirl.model_copy(update={"shares": config.wdirl.shares or shares})
-    target, heads, curves = reading.sample.latents, {}, {}
+    target, heads = reading.sample.latents, {}
+    curves: Curves = {}
     for name in config.auto.candidates:
         own = config.model_copy(update={"name": name, "steps": config.auto.steps, "wdirl": wdirl})
         learner = start(situation.problem(target, own)).fit()

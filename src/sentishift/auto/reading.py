@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import numpy as np
+
 from sentishift.auto.relevance import row_weights
 from sentishift.auto.situation import Rows, Situation
 from sentishift.classifier import Array, Classifier
@@ -36,7 +38,7 @@ class Reading:
     def logits(self) -> Array:
         """Without their mean, which says nothing of any one row."""
         logits = self.head.logits(self.sample.latents)
-        return logits - logits.mean(axis=0)
+        return np.asarray(logits - logits.mean(axis=0))
 
     @cached_property
     def posterior(self) -> Array:

@@ -1,7 +1,6 @@
 """Learns from the target labels that the user handed over."""
 
 import numpy as np
-from scipy import sparse
 from scipy.linalg import orth
 from scipy.optimize import minimize
 from scipy.special import log_softmax
@@ -23,7 +22,7 @@ def correction(committee: Committee, handed: Handed, target: Rows) -> Classifier
     centre = np.asarray(latents.mean(axis=0, dtype=np.float64))
     # It keeps off the directions that the committee reads: doubtful rows would only flatten those.
     taken = orth(latents.T @ (everyone - everyone.mean(axis=0)), rcond=1e-6)
-    squares = latents.multiply(latents) if sparse.issparse(latents) else latents**2
+    squares = latents * latents
     left = squares.sum() / len(target) - centre @ centre - (latents @ taken).var(axis=0).sum()
     scale = ROW_CORRECTION / max(float(left), 1e-6) ** 0.5
 

@@ -22,7 +22,9 @@ class Inputs:
 def open_inputs(location: str, file: str, given: dict[str, Any]) -> Inputs:
     model = sentishift.load(location)
     stored = model.checkpoint.settings
-    trained = {key: stored[key] for key in ("text_column", "labels") if key in stored}
+    trained: dict[str, Any] = {
+        key: stored[key] for key in ("text_column", "labels") if key in stored
+    }
     columns = parse(Columns, merged(trained, given), origin="sentishift")
     sheet = Sheet.read(file, hints=columns.hints)
     return Inputs(model, sheet, model.texts_of(sheet, given.get("text_column")), columns)

@@ -42,7 +42,7 @@ def run_training(
 def run_backtest(config: SourcedConfig, domains: list[str], use_cache: bool) -> dict[str, Any]:
     pipeline = pipelines("backtest").backtest_pipeline
     return _run(
-        pipeline, [config, domains], use_cache, lambda steps: steps["compare"].output.load()
+        pipeline, [config, domains], use_cache, lambda steps: dict(steps["compare"].output.load())
     )
 
 

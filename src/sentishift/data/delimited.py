@@ -121,7 +121,8 @@ def _best_preview(start: str, hints: Collection[str]) -> Preview:
 
 def _preview(start: str, dialect: Dialect, hints: Collection[str], skip_first: bool) -> Preview:
     reader = dialect.reader(io.StringIO(start, newline=""), strict=False)
-    rows, lines_before = [], [0]
+    rows: list[list[str]] = []
+    lines_before = [0]
     for row in islice(reader, ROWS_LOOKED_AT):
         rows.append([] if skip_first and not rows else row)
         lines_before.append(reader.line_num)
@@ -178,7 +179,7 @@ def _read(
     cells: list[str] = []
     line = short_end = short_width = 0
     try:
-        first = next(reader, [])
+        first: list[str] = next(reader, [])
         header, width, line = (
             first if preview.layout.has_header else None,
             len(first),

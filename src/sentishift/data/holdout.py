@@ -16,7 +16,7 @@ LARGEST_SHARE = 0.25
 
 def lots(texts: Sequence[str]) -> NDArray[np.float64]:
     """A number from 0 to 1 for each text, the same for its repeats, in every file and run."""
-    return np.array([zlib.crc32(key) for key in normalise(texts)]) / 2**32
+    return np.array([zlib.crc32(key) / 2**32 for key in normalise(texts)])
 
 
 def held_out(texts: Sequence[str], labels: NDArray[np.int64]) -> NDArray[np.bool_]:

@@ -14,4 +14,4 @@ def rows_within_budget(
     turn = pd.Series(order).groupby(numbers[order]).cumcount().to_numpy()
     last_turn = np.searchsorted(np.cumsum(np.bincount(turn)), budget)
     order, turn = order[turn <= last_turn], turn[turn <= last_turn]
-    return order[np.argsort(turn, kind="stable")[:budget]]
+    return np.asarray(order[np.argsort(turn, kind="stable")[:budget]])

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 from sentishift.classifier import Array
@@ -25,13 +24,17 @@ def latent_map(
     ours = random.permutation(len(sources.texts))[:ROWS_A_SIDE]
     theirs = random.permutation(np.flatnonzero(~target.held_out))[:ROWS_A_SIDE]
     parts = [source_latents[ours], target_latents[theirs]]
-    latents = np.vstack([part.toarray() if sparse.issparse(part) else part for part in parts])
+    latents = np.vstack(
+        [part if isinstance(part, np.ndarray) else part.toarray() for part in parts]
+    )
     texts = [sources.texts[row] for row in ours] + [target.texts[row] for row in theirs]
     logits = committee.logits(latents, texts)
-    before = _main_axes(latents)
+    before = _main_axes(latents.astype(np.float64))
     after = _main_axes(logits)
     if len(committee.classes) == 2:
-        after = np.column_stack([logits[:, 1] - logits[:, 0], before[:, 0]])
+        score = logits[:, 1:] - logits[:, 1:].mean()
+        unexplained = latents - latents.mean(axis=0) - score @ np.linalg.lstsq(score, latents)[0]
+        after = np.column_stack([score, _main_axes(unexplained)[:, 0]])
     return {
         "source_rows": len(ours),
         "classes": [*sources.labels[ours].tolist(), *logits[len(ours) :].argmax(axis=1).tolist()],

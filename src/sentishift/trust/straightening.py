@@ -41,7 +41,9 @@ def evenly(values: Array, count: int, weights: Array | None = None) -> NDArray[n
     """The positions of `count` quantiles, which stand for all values better than a random draw."""
     order = np.argsort(values, kind="stable")
     reached = np.cumsum(np.ones(len(values)) if weights is None else weights[order])
-    return order[np.searchsorted(reached, (np.arange(count) + 0.5) / count * reached[-1])]
+    return np.asarray(
+        order[np.searchsorted(reached, (np.arange(count) + 0.5) / count * reached[-1])]
+    )
 
 
 def _auc(values: Array, own: NDArray[np.bool_], weights: Array) -> float:
