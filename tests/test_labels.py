@@ -45,6 +45,13 @@ def test_other_numbers_are_never_guessed_at(labels):
         classes(labels, "pos|neg")
 
 
+def test_a_file_of_ones_is_never_taken_for_positive_beside_stars():
+    with pytest.raises(SentishiftError, match="would be a guess"):
+        classes("1|2|4|5", "1")
+    assert match_classes(["1"], TWO, is_rating=True) == ["negative"]
+    assert classes("9/10|4|5") == ["positive", "negative", None]
+
+
 def test_stars_can_stay_classes_of_their_own():
     assert classes("1|3|5", scale="none") == ["1", "3", "5"]
     assert match_classes(["5.0", "1"], ["1", "3", "5"]) == ["5", "1"]

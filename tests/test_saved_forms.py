@@ -90,6 +90,10 @@ FORMS = {
     "trailing-separators.csv": delimited([[*row, "", ""] for row in TABLE]),
     "joined.csv": delimited([*TABLE[:3], HEADER, *TABLE[3:]]),
     "other-names.csv": delimited([["Nr", "Meinung", "Urteil"], *ROWS], ";"),
+    "title-and-other-names.csv": "Reviews\n" + delimited([["Nr", "Meinung", "Urteil"], *ROWS]),
+    "summary.csv": delimited([["Rating", "4.2"], ["Reviews", "5"], [], *TABLE]),
+    "from-r.tsv": delimited([HEADER[1:], *ROWS], "\t"),
+    "pages.jsonl": "\n".join(json.dumps({"reviews": page}) for page in (RECORDS[:2], RECORDS[2:])),
     "id-label-text.csv": delimited([[a, c, b] for a, b, c in ROWS], ";"),
     "text-label.tsv": delimited([row[1:] for row in ROWS], "\t"),
     "label-text.txt": delimited([row[:0:-1] for row in ROWS], "\t"),
@@ -115,6 +119,34 @@ FORMS = {
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_gives_the_same_texts_and_labels(tmp_path, name):
     assert cells(read(tmp_path, name, FORMS[name])) == [row[1:] for row in ROWS]
+
+
+def test_one_cut_character_does_not_garble_the_rest(tmp_path):
+    with pytest.raises(SentishiftError, match="line 42: not utf-8"):
+        read(tmp_path, "a.csv", ("text,label\n" + "très bon,1\n" * 40).encode() + b"cut \xe2\x80,0")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "first"),
+    [
+        (
+            "a.csv",
+            'R1KX9A,"It works, and works well"\nQZ77B2,It broke after two days\n',
+            "It works, and works well",
+        ),
+        (
+            "a.tsv",
+            "Great phone that works\t\nBroke after two days\t0\nI love it so\t1\n",
+            "Great phone that works",
+        ),
+        ("a.tsv", "Content\t1\nBroke after two days\t0\nI love it so much\t1\n", "Content"),
+        ("a.csv", "Très bon produit\nTrop lent\nContent\nJe recommande\n", "Très bon produit"),
+        ("a.txt", 'Excellent\n"Best ever\nIt broke\nOnly 5"\n', "Excellent"),
+    ],
+)
+def test_without_a_header_no_row_is_lost(tmp_path, name, content, first):
+    texts = read(tmp_path, name, content).column("text", None)
+    assert (len(texts), texts[0]) == (content.count("\n"), first)
 
 
 def test_shift_jis(tmp_path):

@@ -48,9 +48,9 @@ def evaluate(model: str, file: str, as_json: bool, **settings: Any) -> None:
 
     inputs = open_inputs(model, file, options.given(**settings))
     classes, texts, columns = inputs.model.classes_.tolist(), inputs.texts, inputs.columns
-    labels = match_classes(
-        inputs.sheet.column("label", columns.label_column), classes, columns.labels
-    )
+    cells = inputs.sheet.column("label", columns.label_column)
+    is_rated = inputs.sheet.has_ratings(columns.label_column)
+    labels = match_classes(cells, classes, columns.labels, is_rated)
     labels = [label if text.strip() else None for text, label in zip(texts, labels, strict=True)]
     if not any(label in classes for label in labels):
         raise SentishiftError(

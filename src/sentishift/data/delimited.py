@@ -22,7 +22,7 @@ from sentishift.errors import SentishiftError
 
 NO_SEPARATOR = "\x1f"
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", NO_SEPARATOR: "none"}
-LEAST_REGULARITY = 0.6
+LEAST_REGULARITY, NEARLY_REGULAR = 0.6, 0.95
 PREVIEW_CHARACTERS = 2**18
 REMEDY = "Quote any text that holds a separator, a line break or a (doubled) quotation mark."
 
@@ -57,30 +57,32 @@ class Preview:
         return len(self.rows[self.layout.start]) if self.layout.start < len(self.rows) else 0
 
     @property
-    def rank(self) -> tuple[bool, bool, float]:
+    def rank(self) -> float:
         """A header with known names settles it; else rows of equal width do."""
         body = [row for row in self.rows[self.layout.start :] if filled(row)]
-        if self.dialect.separator == NO_SEPARATOR:
-            return False, self.layout.is_named, LEAST_REGULARITY
-        if self.width < 2 or (not self.layout.is_named and _is_punctuation(body)):
-            return False, False, 0
-        regularity = Counter(map(len, body))[self.width] / len(body)
         is_named = self.layout.is_named
-        return (
-            is_named and (regularity >= LEAST_REGULARITY or not self.layout.start),
-            is_named,
-            regularity,
-        )
+        if self.dialect.separator == NO_SEPARATOR:
+            return NEARLY_REGULAR if is_named else LEAST_REGULARITY
+        if self.width < 2:
+            return 0
+        regularity = Counter(map(len, body))[self.width] / len(body)
+        if is_named and not self.dialect.quoted:
+            return 1
+        if is_named:
+            return (
+                1 + regularity if regularity >= LEAST_REGULARITY or not self.layout.start else 0.8
+            )
+        if any(all(could_be_a_label(row[end]) for row in body[1:] or body) for end in (0, -1)):
+            return max(regularity, 0.7)
+        # In prose, a space follows the comma.
+        later = [cell for row in body for cell in row[1:] if cell]
+        return 0 if 2 * sum(cell[0] == " " for cell in later) > len(later) else regularity
 
 
-def _is_punctuation(rows: list[list[str]]) -> bool:
-    """In prose, a space follows the comma, and no label."""
-    later = [cell for row in rows for cell in row[1:] if cell]
-    has_labels = any(all(could_be_a_label(row[end]) for row in rows[1:]) for end in (0, -1))
-    return not has_labels and 2 * sum(cell[0] == " " for cell in later) > len(later)
-
-
-def read_delimited(content: bytes, origin: str, hints: Collection[str]) -> pd.DataFrame:
+def read_delimited(
+    content: bytes, origin: str, hints: Collection[str], may_be_lines: bool = False
+) -> pd.DataFrame:
+    """With `may_be_lines`, one column without a known name is a review on each line, as it is."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD_CHARACTERS))
     encoding = encoding_of(content, origin)
 
@@ -90,7 +92,12 @@ def read_delimited(content: bytes, origin: str, hints: Collection[str]) -> pd.Da
     try:
         preview = _best_preview(lines().read(PREVIEW_CHARACTERS), hints)
         check_width(preview.width, origin)
-        frame = _read_regular(content, encoding, preview)
+        if may_be_lines and preview.width == 1 and not preview.layout.is_named:
+            preview = replace(preview, layout=Layout(0, has_header=False))
+            texts = [line.rstrip("\r\n") for line in lines() if line.strip()]
+            frame = as_frame(None, [texts])
+        else:
+            frame = _read_regular(content, encoding, preview)
         if frame is None:
             frame = _read_in_any_quoting(lines, preview, origin)
     except UnicodeDecodeError:
@@ -158,11 +165,11 @@ def _read_in_any_quoting(lines: Any, preview: Preview, origin: str) -> pd.DataFr
     try:
         frame = _read(lines(), preview, usual, origin)
     except SentishiftError:
-        if may_be_plain:
-            return _read(lines(), preview, plain, origin)
         with suppress(SentishiftError):
             if any('\\"' in line for line in lines()):
                 return _read(lines(), preview, replace(usual, backslashes=True), origin)
+        if may_be_plain:
+            return _read(lines(), preview, plain, origin)
         raise
     if may_be_plain and any("\t" in "".join(cells.tolist()) for _, cells in frame.items()):
         with suppress(SentishiftError):
@@ -180,6 +187,12 @@ def _read(
     line = short_end = short_width = 0
     try:
         first: list[str] = next(reader, [])
+        below = preview.rows[preview.layout.start + 1 :]
+        # R leaves the header of the row names out.
+        if len(below) > 1 and all(
+            len(row) == len(first) + 1 and row[0].isdecimal() and row[-1] for row in below
+        ):
+            first = ["", *first]
         header, width, line = (
             first if preview.layout.has_header else None,
             len(first),
@@ -189,7 +202,8 @@ def _read(
         blank_from = None
         for row in reader:
             if len(row) == width and (row[0].strip() or filled(row)):
-                if row != header or width == 1:  # Files that were joined repeat their header.
+                # Files that were joined repeat their header, perhaps after a byte order mark.
+                if width == 1 or [row[0].strip('\ufeff"'), *row[1:]] != header:
                     cells += row
                 blank_from = None
             elif width == 1 and len(row) <= 1:
@@ -198,6 +212,7 @@ def _read(
                 cells += row or [""]
             elif filled(row):
                 is_broken = short_end == line and short_width + len(row) - 1 == width
+                is_broken = is_broken and not row[0].isdecimal()  # An id starts a row of its own.
                 if filled(row[width:]) or (len(row) < width and (is_broken or not pad)):
                     raise csv.Error(f"{len(row)} fields, but the first row has {width}")
                 cells += row[:width] + [""] * (width - len(row))

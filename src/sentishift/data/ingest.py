@@ -153,7 +153,8 @@ def make_tasks(
                 pa.chunked_array([texts], pa.large_string()), bytes(held_out)
             ),
         }
-        known = match_classes(labels, sources.classes, columns.labels)
+        is_rated = any(sheet.has_ratings(columns.label_column) for sheet in sheets.sheets)
+        known = match_classes(labels, sources.classes, columns.labels, is_rated)
         tasks[name] = Task(sources, Target(texts, np.array(held_out), group), known, facts)
     return tasks
 

@@ -17,7 +17,7 @@ from sentishift.errors import SentishiftError
 
 def inspected(sheet: Sheet, columns: Columns) -> dict[str, Any]:
     """Reads the labels as `train` would read a source's. A file may have none."""
-    wanted = columns.text_column or (FEATURES_COLUMN if FEATURES_COLUMN in sheet.names else None)
+    wanted = columns.text_column or (FEATURES_COLUMN if sheet.has_features else None)
     places = sheet.places("text", wanted)
     has_text = ~blank(sheet.array("text", wanted)).to_numpy()
     notes: list[str] = []
@@ -42,7 +42,8 @@ def inspected(sheet: Sheet, columns: Columns) -> dict[str, Any]:
     if label_place is not None:
         codes, distinct = factorised(sheet.array("label", columns.label_column).filter(has_text))
         cells = dict(zip(distinct, np.bincount(codes).tolist(), strict=True))
-        mapping = source_classes({sheet.origin: cells}, columns.labels)[sheet.origin]
+        ratings = [sheet.origin] * sheet.has_ratings(columns.label_column)
+        mapping = source_classes({sheet.origin: cells}, columns.labels, ratings)[sheet.origin]
         counts: Counter[str | None] = Counter()
         for label, count in cells.items():
             counts[mapping[label]] += count

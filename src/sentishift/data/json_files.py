@@ -14,6 +14,7 @@ from sentishift.data.text import decode, encoding_of
 from sentishift.errors import SentishiftError
 
 BETWEEN_VALUES = re.compile(r"[\s\x1e\ufeff]*")
+TEXT_NAMES = set().union(*roles.USUAL["text"])
 SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -24,7 +25,7 @@ def read_json(content: bytes, origin: str, hints: Collection[str]) -> pd.DataFra
     records = _records(values[0][1], origin) if len(values) == 1 else _lines(values, text, origin)
     check_width(len({name for record in records for name in record}), origin)
     frame = pd.DataFrame(records, dtype=object)
-    known = set().union(*roles.USUAL["text"], map(roles.key, hints))
+    known = TEXT_NAMES | set(map(roles.key, hints))
     if not any(roles.key(name) in known and _is_flat(cells) for name, cells in frame.items()):
         frame = pd.DataFrame([dict(_flattened(record)) for record in records], dtype=object)
     frame.attrs = {"format": "JSON" if len(values) == 1 else "JSON Lines", "encoding": encoding}
@@ -72,7 +73,8 @@ def _lines(values: list[tuple[int, Any]], text: str, origin: str) -> list[dict[s
             raise SentishiftError(
                 f"{_place(origin, text, start)}: not a JSON object. Write one for each review."
             )
-    return [value for _, value in values]
+    # A line may be a page of an API's answer.
+    return [row for _, value in values for row in _reviews_in(value) or [value]]
 
 
 def _records(value: Any, origin: str) -> list[dict[str, Any]]:
@@ -82,25 +84,25 @@ def _records(value: Any, origin: str) -> list[dict[str, Any]]:
             return value
         if all(isinstance(each, str | None) for each in value):
             return [{"text": each} for each in value]
+        if all(isinstance(each, list) for each in value):
+            return [{f"column_{n}": cell for n, cell in enumerate(row, 1)} for row in value]
     elif isinstance(value, dict):
         return _unwrapped(value, origin)
     raise SentishiftError(f"{origin}: holds no list of objects. Write one object for each review.")
 
 
 def _unwrapped(value: dict[str, Any], origin: str) -> list[dict[str, Any]]:
-    parts, texts = list(value.values()), set().union(*roles.USUAL["text"])
+    parts = list(value.values())
+    if reviews := _reviews_in(value):
+        return reviews
     if any(
-        isinstance(each, str) and roles.key(name) in texts - {"message"}
+        isinstance(each, str) and roles.key(name) in TEXT_NAMES - {"message"}
         for name, each in value.items()
     ):
         return [value]
     with suppress(KeyError, TypeError, ValueError):
         return [dict(zip(map(str, value["columns"]), row, strict=True)) for row in value["data"]]
     lists = dict(_lists_of_objects(value))
-    if len(lists) > 1:
-        lists = {
-            name: rows for name, rows in lists.items() if texts & set(map(roles.key, rows[0]))
-        } or lists
     if len(lists) > 1:
         raise SentishiftError(
             f"{origin}: holds several lists ({', '.join(map(repr, list(lists)[:5]))}). Save each "
@@ -111,11 +113,21 @@ def _unwrapped(value: dict[str, Any], origin: str) -> list[dict[str, Any]]:
     if parts and all(isinstance(each, list) and len(each) == len(parts[0]) for each in parts):
         return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
     if parts and all(isinstance(each, dict) for each in parts):
-        if all(map(str.isdecimal, parts[0])) or texts & set(map(roles.key, value)):
+        if all(map(str.isdecimal, parts[0])) or TEXT_NAMES & set(map(roles.key, value)):
             rows = dict.fromkeys(row for each in parts for row in each)
             return [{name: each.get(row) for name, each in value.items()} for row in rows]
         return [{"key": name} | each for name, each in value.items()]
     return [value]
+
+
+def _reviews_in(value: dict[str, Any]) -> list[dict[str, Any]]:
+    """Its one list of objects with a text, unless it is a review itself and those are replies."""
+    if any(isinstance(value.get(name), str) for name in ("text", "review", "reviewText", "body")):
+        return []
+    lists = [
+        rows for _, rows in _lists_of_objects(value) if TEXT_NAMES & set(map(roles.key, rows[0]))
+    ]
+    return lists[0] if len(lists) == 1 else []
 
 
 def _lists_of_objects(value: dict[str, Any]) -> Iterator[tuple[str, list[dict[str, Any]]]]:

@@ -26,15 +26,25 @@ Scale = tuple[float, float]
 
 
 def source_classes(
-    files: Mapping[str, Collection[str]], rules: LabelRules = USUAL_RULES
+    files: Mapping[str, Collection[str]],
+    rules: LabelRules = USUAL_RULES,
+    ratings: Collection[str] = (),
 ) -> dict[str, dict[str, str | None]]:
-    """For each source file, the class of each of its distinct labels, or None to skip its rows."""
+    """For each source file, the class of each of its distinct labels, or None to skip its rows.
+
+    `ratings` are the files whose column is named like one of stars.
+    """
     cells = {origin: _tidied(labels, rules) for origin, labels in files.items()}
     values = {origin: set(labels.values()) - {""} for origin, labels in cells.items()}
     # Files of one class each show their scheme only together.
     singles = [origin for origin, found in values.items() if len(found) == 1]
     values |= dict.fromkeys(singles, set().union(*(values[origin] for origin in singles)))
-    rated = {origin: _rated(found, rules, origin) for origin, found in values.items()}
+    rated = {
+        origin: _rated(found, rules, origin in ratings, origin) for origin, found in values.items()
+    }
+    starred = [origin for origin, found in rated.items() if found.get("5", "5") != "5"]
+    if starred and (ones := [origin for origin, found in rated.items() if found == {"1": "1"}]):
+        raise _would_be_a_guess(ones[0], values[ones[0]], starred[0], values[starred[0]])
     values = {origin: set(found.values()) - {MIDDLE} for origin, found in rated.items()}
     _refuse_mixed_schemes(values)
     everything = set().union(*values.values())
@@ -59,7 +69,10 @@ def source_classes(
 
 
 def match_classes(
-    labels: Sequence[str], classes: Sequence[str], rules: LabelRules = USUAL_RULES
+    labels: Sequence[str],
+    classes: Sequence[str],
+    rules: LabelRules = USUAL_RULES,
+    is_rating: bool = False,
 ) -> list[str | None]:
     """Labels as a model names them: None where blank, and as written where no class fits."""
     cells = {raw: value for raw, value in _tidied(set(labels), rules).items() if value}
@@ -68,7 +81,7 @@ def match_classes(
     names = {each.casefold(): name for name in classes for each in (tidy(name), name)}
     rated = {value: value for value in values}
     if not _numbers(classes) and not any(map(out_of, classes)):
-        rated = _rated(values, rules, None)
+        rated = _rated(values, rules, is_rating, None)
         signs = _signs(set(rated.values()))
         # Without a -1 to tell, 0 could be a three-class model's negative or its neutral.
         if not (signs is ZERO_ONE and NEUTRAL in classes and "0" in values):
@@ -92,11 +105,13 @@ def _tidied(labels: Collection[str], rules: LabelRules) -> dict[str, str]:
     return {raw: given.get(value.casefold(), value) for raw, value in values.items()}
 
 
-def _rated(values: set[str], rules: LabelRules, origin: str | None) -> dict[str, str]:
+def _rated(
+    values: set[str], rules: LabelRules, is_rating: bool, origin: str | None
+) -> dict[str, str]:
     """Turns ratings into sentiments. With an `origin`, what misfits their scale is refused."""
     if rules.scale == "none":
         return {value: value for value in values}
-    scale, rated = _scale_of(_numbers(values), rules), {}
+    scale, rated = _scale_of(values, rules, is_rating), {}
     for value in sorted(values):
         if stated := out_of(value):
             rated[value] = _sentiment(stated[0], (1, stated[1]), slack=1) or value
@@ -113,15 +128,17 @@ def _rated(values: set[str], rules: LabelRules, origin: str | None) -> dict[str,
     return rated
 
 
-def _scale_of(numbers: set[str], rules: LabelRules) -> Scale | None:
+def _scale_of(values: set[str], rules: LabelRules, is_rating: bool) -> Scale | None:
     """Only five stars and ten points are taken unasked: 1 to 4, or 0 to 5, could be anything."""
-    if not numbers:
+    if not (numbers := _numbers(values)):
         return None
     low, high = min(map(float, numbers)), max(map(float, numbers))
     if stated := rules.stated_scale:
         # A file of 0 and 1 may stand beside those that the scale is meant for.
         return None if low < stated[0] - 0.5 and numbers <= SIGNED.keys() else stated
-    if low > 0 and 4 < high <= 5:
+    if len(tops := {stated[1] for stated in map(out_of, values) if stated}) == 1:
+        return (1, tops.pop())
+    if low > 0 and (4 < high <= 5 or (is_rating and high in (1, 4))):
         return (1, 5)
     return (1, 10) if low >= 1 and 8 <= high <= 10 else None
 
@@ -146,11 +163,15 @@ def _signs(values: Collection[str]) -> dict[str, str]:
 def _refuse_mixed_schemes(files: Mapping[str, set[str]]) -> None:
     for (origin, values), (other, others) in permutations(files.items(), 2):
         if 0 < len(values) <= len(others) and not _fits_within(values, others):
-            raise SentishiftError(
-                f"{origin} has the labels {_sample(values)}, but {other} has {_sample(others)}, "
-                "and which is which would be a guess. Write the same class names in both, or say "
-                "what they mean with --label-scale or --label-map (labels.scale, labels.map)."
-            )
+            raise _would_be_a_guess(origin, values, other, others)
+
+
+def _would_be_a_guess(origin: str, values: set[str], other: str, others: set[str]) -> Exception:
+    return SentishiftError(
+        f"{origin} has the labels {_sample(values)}, but {other} has {_sample(others)}, and which "
+        "is which would be a guess. Write the same class names in both, or say what they mean "
+        "with --label-scale or --label-map (labels.scale, labels.map)."
+    )
 
 
 def _fits_within(narrow: set[str], wide: set[str]) -> bool:

@@ -43,7 +43,9 @@ class Pool:
             )
             for key, sheet in files.items()
         }
-        mappings = source_classes({key: found for key, (_, found) in cells.items()}, columns.labels)
+        ratings = [key for key, sheet in files.items() if sheet.has_ratings(columns.label_column)]
+        distinct = {key: found for key, (_, found) in cells.items()}
+        mappings = source_classes(distinct, columns.labels, ratings)
         classes = in_order({name for each in mappings.values() for name in each.values() if name})
         place = {name: number for number, name in enumerate(classes)}
         labels, domains = [], []

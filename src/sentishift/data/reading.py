@@ -92,7 +92,7 @@ def _read_plain(content: bytes, origin: str, hints: Collection[str]) -> pd.DataF
         re.match(rb"[01] [^\t]*$|\s*$", line) for line in lines[:-1] or lines
     ):
         return _of_research(research_formats.read_reviews5, "Reviews-5")(content, origin, hints)
-    return read_delimited(content, origin, hints)
+    return read_delimited(content, origin, hints, may_be_lines=True)
 
 
 def _read_parquet(content: bytes, origin: str, _: Collection[str]) -> pd.DataFrame:

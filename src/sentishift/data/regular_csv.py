@@ -26,7 +26,7 @@ def regular_columns(
     except pa.ArrowInvalid:
         return None
     is_blank = reduce(pc.and_, map(blank, table.columns))
-    is_header = reduce(pc.and_, map(pc.equal, table.columns, first_row))
+    is_header = reduce(pc.and_, map(pc.equal, table.columns[1:], first_row[1:]))
     is_odd = pc.any(pc.or_(is_blank, is_header) if has_header else is_blank).as_py()
     return None if is_odd else list(table.columns)
 

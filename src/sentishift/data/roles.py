@@ -24,7 +24,11 @@ NAMES = {
 }
 USUAL = {role: [set(names.split()) for names in tiers] for role, tiers in NAMES.items()}
 ALL_USUAL = {name for tiers in USUAL.values() for names in tiers for name in names}
-TEXT_IN_A_NAME = re.compile("text|body|comment|content")
+PLAIN_NAMES = {"text", "review", "reviews", "reviewtext"}
+"""No review consists of just these."""
+TEXT_WORDS = {"text", "body", "comment", "comments", "content"}
+SHOPS_WORDS = {"reply", "response", "answer", "owner", "developer", "title"}
+NO_LABELS = {"language", "lang", "domain", "product", "country", "source"}
 PROSE_WORDS, MOST_CLASSES = 3, 21
 
 Sample = Callable[[int], list[str]]
@@ -42,14 +46,24 @@ def named(names: Sequence[str], wanted: str) -> list[int]:
 
 def candidates(role: str, names: Sequence[str], sample: Sample) -> list[int]:
     keys, places = [key(name) for name in names], range(len(names))
-    for usual in USUAL.get(role, []):
-        if found := [place for place in places if keys[place] in usual]:
-            is_tied = len(found) > 1 and role == "text"
-            return (is_tied and [place for place in found if is_prose(sample(place))]) or found
+    if role not in USUAL:
+        return []
+    for tier, usual in enumerate(USUAL[role]):
+        found = [place for place in places if keys[place] in usual]
+        if role == "text" and tier:
+            # "Review" may head the stars.
+            found = [place for place in found if not _are_all(could_be_a_label, sample(place))]
+            found = [place for place in found if is_prose(sample(place))] or found
+        elif tier == len(USUAL[role]) - 1:
+            found = [place for place in found if not is_prose(sample(place))]
+        if found:
+            return found
     if role == "label":
-        return [place for place in places if _are_opinions(sample(place))]
-    prose = [place for place in places if role == "text" and is_prose(sample(place))]
-    return [place for place in prose if TEXT_IN_A_NAME.search(keys[place])] or prose
+        return [place for place in places if _are_all(is_opinion, sample(place))]
+    prose = [place for place in places if is_prose(sample(place))]
+    words = {place: set(re.findall("[A-Z]?[a-z]+|[A-Z]+", names[place])) for place in prose}
+    words = {place: set(map(str.lower, found)) for place, found in words.items()}
+    return [n for n in prose if words[n] & TEXT_WORDS and not words[n] & SHOPS_WORDS] or prose
 
 
 def is_prose(cells: Sequence[str]) -> bool:
@@ -59,7 +73,7 @@ def is_prose(cells: Sequence[str]) -> bool:
         for cell in cells
     ]
     varies = len(set(cells)) > min(len(cells) // 2, MOST_CLASSES // 4)
-    return varies and fmean(words) >= PROSE_WORDS and not _are_opinions(cells)
+    return varies and fmean(words) >= PROSE_WORDS and not _are_all(is_opinion, cells)
 
 
 def are_labels(cells: Sequence[str]) -> bool:
@@ -73,5 +87,9 @@ def are_labels(cells: Sequence[str]) -> bool:
     return all(map(could_be_a_label, distinct)) or 2 * len(distinct) <= len(values)
 
 
-def _are_opinions(cells: Sequence[str]) -> bool:
-    return bool(cells) and all(len(cell) < 40 and is_opinion(cell) for cell in cells)
+def _are_all(fits: Callable[[str], bool], cells: Sequence[str]) -> bool:
+    return bool(cells) and all(len(cell) < 40 and fits(cell) for cell in cells)
+
+
+def is_rating(name: str) -> bool:
+    return bool(re.search("star|rating|overall|sterne", key(name)))

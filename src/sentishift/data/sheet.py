@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sentishift.data import public, roles
-from sentishift.data.features import FEATURES_COLUMN
+from sentishift.data.features import FEATURES_COLUMN, is_feature_row
 from sentishift.data.layout import ROWS_LOOKED_AT
 from sentishift.data.limits import MAX_FIELD_CHARACTERS, too_long
 from sentishift.data.locations import File, files_at
@@ -51,6 +51,11 @@ class Sheet:
     @property
     def names(self) -> list[str]:
         return [str(name) for name in self.frame.columns]
+
+    @property
+    def has_features(self) -> bool:
+        places = roles.named(self.names, FEATURES_COLUMN)
+        return bool(places) and all(map(is_feature_row, self.sample(places[0])))
 
     def sample(self, place: int) -> list[str]:
         step = len(self.frame) // ROWS_LOOKED_AT + 1
@@ -91,9 +96,12 @@ class Sheet:
                 raise too_long(f"{self.origin}, row {lengths.argmax() + 1}")
         return cells
 
+    def has_ratings(self, label_column: str | None) -> bool:
+        """Whether the label column is named like one of stars."""
+        return any(roles.is_rating(self.names[n]) for n in self.find("label", label_column))
+
     def _only(self, role: str, wanted: str | None) -> int:
-        has_features = FEATURES_COLUMN in self.names and not roles.named(self.names, "text")
-        if role == "text" and has_features and not wanted:
+        if role == "text" and self.has_features and not wanted:
             raise SentishiftError(
                 f"{self.origin}: holds feature vectors, not text. Train with --encoder features, "
                 "or name a column of text with --text-column."
@@ -119,6 +127,7 @@ class Sheet:
         texts = self.find("text", None)
         others = [place for place in range(len(self.names)) if place not in texts]
         is_sole = role == "label" and len(texts) == len(others) == 1
+        is_sole = is_sole and roles.key(self.names[others[0]]) not in roles.NO_LABELS
         return others if is_sole and roles.are_labels(self.sample(others[0])) else []
 
     def domains(self, domain_column: str | None) -> tuple[NDArray[np.int64], list[str]]:

@@ -19,7 +19,17 @@ def encoding_of(content: bytes, origin: object) -> str:
     )
     if not found["encoding"]:
         raise SentishiftError(f"{origin}: is not text. Save it as CSV, JSON, Parquet or xlsx.")
+    if not found["encoding"].startswith("utf"):
+        _refuse_damaged_utf8(content, origin)
     return found["encoding"]
+
+
+def _refuse_damaged_utf8(content: bytes, origin: object) -> None:
+    """One cut character would otherwise have all the others read in a code page, and garbled."""
+    sound = content.decode(errors="ignore")
+    lost, special = len(content) - len(sound.encode()), len(sound.encode()) - len(sound)
+    if special > 2 * lost:
+        decode(content, origin, "utf-8")
 
 
 def decode(content: bytes, origin: object, encoding: str | None = None) -> str:

@@ -19,7 +19,13 @@ def read_workbook(content: bytes, origin: str, hints: Collection[str]) -> pd.Dat
     frames = {name: _table(rows, hints) for name, rows in _grids(content, origin).items() if rows}
     # Sheets of notes or totals may stand beside the reviews.
     ranks = {name: _rank(frame, hints) for name, frame in frames.items()}
-    chosen = {name: frames[name] for name, rank in ranks.items() if rank == max(ranks.values())}
+    best = max(ranks, key=ranks.__getitem__, default="")
+    chosen = {
+        name: frame
+        for name, frame in frames.items()
+        if ranks[name] == ranks[best]
+        or (ranks[name][2] and frame.shape[1] == frames[best].shape[1] and len(frame))
+    }
     if len({tuple(frame.columns) for frame in chosen.values()}) > 1:
         raise SentishiftError(
             f"{origin}: the sheets {', '.join(map(repr, chosen))} have different columns. Save the "
