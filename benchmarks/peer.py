@@ -26,9 +26,11 @@ def texts_of(locations: Sequence[str]) -> list[str]:
     return [text for location in locations for text in Sheet.read(location).column("text", None)]
 
 
-def encode_with_peer(texts: list[str]) -> tuple[NDArray[np.float32], float]:
+def encode_with_peer(
+    texts: list[str], name: str = SMALL_ENCODER
+) -> tuple[NDArray[np.float32], float]:
     """The latents, and the seconds that they took with the model loaded and warm."""
-    model = SentenceTransformer(SMALL_ENCODER)
+    model = SentenceTransformer(name)
     prefixed = [f"query: {text}" for text in texts]
     model.encode(prefixed[:WARM_UP_TEXTS])
     return timed(lambda: np.asarray(model.encode(prefixed)))

@@ -43,7 +43,7 @@ def main() -> None:
         run(EMPTY, state)
         reruns = [(run(OURS, state)[0], run(EMPTY, state)[0]) for _ in range(RERUNS)]
     cached, empty = map(median, zip(*reruns, strict=True))
-    _, peer = encode_with_peer(texts)
+    _, peer = encode_with_peer(texts, config.encoder.name)
     print(f"first run {seconds:.1f} s, {gigabytes:.2f} GB at the peak")
     print(f"peer encoding its {len(texts)} texts {peer:.1f} s, ratio {seconds / peer:.2f}")
     print(f"cached rerun {cached:.2f} s, empty pipeline {empty:.2f} s, ratio {cached / empty:.2f}")

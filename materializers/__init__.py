@@ -1,1 +1,1 @@
-"""ZenML materializers: Parquet and safetensors, each with a content hash."""
+"""ZenML materializers: Parquet, safetensors and JSON, each with a content hash."""

@@ -149,6 +149,13 @@ def test_without_a_header_no_row_is_lost(tmp_path, name, content, first):
     assert (len(texts), texts[0]) == (content.count("\n"), first)
 
 
+def test_pandas_numbered_header_takes_no_rows_with_it(tmp_path):
+    assert cells(read(tmp_path, "a.csv", "0,1\nIt works very well,1\nIt broke at once,0\n")) == [
+        ["It works very well", "1"],
+        ["It broke at once", "0"],
+    ]
+
+
 def test_shift_jis(tmp_path):
     content = delimited([["番号", "本文", "評価"], *JAPANESE]).encode("cp932")
     assert cells(read(tmp_path, "a.csv", content)) == [row[1:] for row in JAPANESE]

@@ -81,7 +81,7 @@ def _records(value: Any, origin: str) -> list[dict[str, Any]]:
     """From a list of objects, an API's answer around one, or any of pandas' orientations."""
     if isinstance(value, list):
         if all(isinstance(each, dict) for each in value):
-            return value
+            return [row for each in value for row in _reviews_in(each) or [each]]
         if all(isinstance(each, str | None) for each in value):
             return [{"text": each} for each in value]
         if all(isinstance(each, list) for each in value):

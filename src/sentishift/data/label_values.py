@@ -19,7 +19,7 @@ EXPONENT = re.compile(r"[+-]?[0-9](\.[0-9]{1,15})?e\+?0?0?[0-9]")
 
 NUMBER = re.compile(r"[+-]?[0-9]{1,15}(\.[0-9]{1,15})?")
 RATING = re.compile(
-    r"(?P<value>[0-9]{1,3}(\.[0-9]{1,2})?) ?(stars? )?"
+    r"(rated )?(?P<value>[0-9]{1,3}(\.[0-9]{1,2})?) ?(stars? )?"
     r"((/|out of|of|von|sur|de|su) ?(?P<top>5|10|100)(\.0)?( \w+)?|stars?|sterne?|étoiles?|★)"
 )
 

@@ -92,7 +92,7 @@ def _stands_out(rows: Grid, start: int) -> bool:
     """Whether a word stands above a column of numbers, dates or ids."""
     return any(
         not DIGIT.search(cell)
-        and others
+        and len(others) > 1
         and all(DIGIT.search(each) and len(each) < 40 for each in others)
         for cell, others in _columns(rows, start)
     )
