@@ -2,7 +2,7 @@
 
 from zenml import pipeline, step
 
-STEPS = 10
+STEPS = 11
 
 
 @step

@@ -13,7 +13,7 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support import QUICK, invoke, reviews
 
@@ -211,6 +211,7 @@ def test_any_table_reads_back_the_same(
 
 
 @given(st.sampled_from(list(FORMS)), st.integers(0, 400), st.integers(0, 30), st.binary(max_size=8))
+@example("a.parquet", 124, 1, b"\x80")
 def test_a_damaged_file_gives_rows_or_our_own_error(tmp_path_factory, name, at, lost, inserted):
     whole = FORMS[name] if isinstance(FORMS[name], bytes) else FORMS[name].encode()
     try:

@@ -106,6 +106,7 @@ def _read_parquet(content: bytes, origin: str, _: Collection[str]) -> pd.DataFra
         size += batch.get_total_buffer_size()
         check_size(size, len(content), origin)
     table = pa.Table.from_batches(batches, file.schema_arrow)
+    table.validate(full=True)
     frame = table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
     frame.attrs = {"format": "Parquet"}
     return frame
