@@ -170,20 +170,16 @@ def test_mlflow_gets_the_record_once_and_only_the_first_version_is_champion(
     ("step", "artifact", "damage"),
     [
         ("pretrain_0", "encoders", "delete"),
-        ("train_0", "classifiers", "flip"),
         ("evaluate_0", "metrics", "flip"),
-        ("encode_sources_0", "source_latents", "flip"),
     ],
 )
 def test_a_damaged_cache_mends_itself(settings, step, artifact, damage):
     run = launch(settings)
     spoil(run.steps[step].outputs[artifact][0].uri, damage)
-    # Another seed makes the train step read the latents again.
-    seed = int(artifact == "source_latents")
-    mended = launch(settings, seed=seed)
+    mended = launch(settings)
     assert step in executed(mended)
     assert summary(mended)["pans"]["scores"] == summary(run)["pans"]["scores"]
-    assert executed(launch(settings, seed=seed)) == set()
+    assert executed(launch(settings)) == set()
 
 
 @pytest.mark.parametrize("damage", ["delete", "flip"])

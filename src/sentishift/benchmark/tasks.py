@@ -15,9 +15,9 @@ PRODUCTS = ("books", "dvd", "electronics", "kitchen")
 LANGUAGES = ("en", "de", "fr", "jp")
 SHIFT_ROWS = 2000
 USUAL_POSITIVE_PERCENT = 75
-STAR_CLASSES = {"1": "1-2 stars", "2": "1-2 stars", "4": "4 stars", "5": "5 stars"}
-STAR_SOURCE_ROWS = {"1-2 stars": 240, "4 stars": 240, "5 stars": 240}
-STAR_TARGET_ROWS = {"1-2 stars": 80, "4 stars": 240, "5 stars": 160}
+STAR_CLASSES = {"1": "rated 1-2", "2": "rated 1-2", "4": "rated 4", "5": "rated 5"}
+STAR_SOURCE_ROWS = {"rated 1-2": 240, "rated 4": 240, "rated 5": 240}
+STAR_TARGET_ROWS = {"rated 1-2": 80, "rated 4": 240, "rated 5": 160}
 
 Inputs = tuple[list[Sheet], TargetSheets]
 
