@@ -27,7 +27,7 @@ QUANTIFIERS = {
     "ACC": aggregative.ACC,
     "PACC": aggregative.PACC,
     "EMQ": aggregative.EMQ,
-    "EMQ-BCTS": aggregative.EMQ.EMQ_BCTS,
+    "EMQ-BCTS": partial(aggregative.EMQ.EMQ_BCTS, on_calib_error="backup"),
     "HDy": aggregative.HDy,
     "KDEy": aggregative.KDEyML,
 }
