@@ -15,9 +15,9 @@ from sentishift.benchmark.study import texts_of, with_inputs
 from sentishift.benchmark.suite import Suite, Table
 from sentishift.checkpoint import Checkpoint
 from sentishift.cli.pipeline import pipelines, suite_file
-from sentishift.config import parse, read_yaml
 from sentishift.data.records import Latents, Sources, Target, labels_from_table
 from sentishift.methods import BASELINE
+from sentishift.parsing import parse, read_yaml
 from sentishift.storage import replacing
 
 

@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 
 from peer import encode_with_peer, texts_of, timed
 
-from sentishift.config import RunConfig, parse, read_yaml
+from sentishift.config import RunConfig
+from sentishift.parsing import parse, read_yaml
 
 HERE = Path(__file__).parent
 CONFIG = HERE.parent / "configs" / "reviews5.yaml"

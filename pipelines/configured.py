@@ -11,8 +11,9 @@ from zenml.models import PipelineRunResponse
 from zenml.pipelines.pipeline_definition import Pipeline
 
 from pipelines.faults import surviving
-from sentishift.config import RunConfig, parse, read_yaml
+from sentishift.config import RunConfig
 from sentishift.errors import SentishiftError
+from sentishift.parsing import parse, read_yaml
 from sentishift.summary import print_summary
 
 LOCAL_CONFIG = Path("sentishift.yaml")

@@ -20,9 +20,10 @@ from sentishift.benchmark.display import markdown
 from sentishift.benchmark.planning import lay_out
 from sentishift.benchmark.results import Outcome, summarise
 from sentishift.benchmark.suite import Suite, Table
-from sentishift.config import Encoding, parse, read_yaml
+from sentishift.config import Encoding
 from sentishift.data.public import REVIEWS5_STEMS
 from sentishift.environment import tracking_uri
+from sentishift.parsing import parse, read_yaml
 
 
 def suite(name):

@@ -7,13 +7,14 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from sentishift.config import FitConfig, parse
+from sentishift.config import FitConfig
 from sentishift.data.ingest import TargetSheets, named_apart
 from sentishift.data.sheet import Sheet
 from sentishift.encoders import open_encoder
 from sentishift.encoders.base import Pretrained
 from sentishift.errors import SentishiftError
 from sentishift.model import Model
+from sentishift.parsing import parse
 from sentishift.stages.featurise import featurise
 from sentishift.stages.ingest import ingest
 from sentishift.stages.locate import locate_encoder

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from sentishift.benchmark.suite import Setup, Suite, Table
-from sentishift.config import parse
 from sentishift.errors import SentishiftError
 from sentishift.methods import BASELINE
+from sentishift.parsing import parse
 
 ALL_TABLES = "all"
 

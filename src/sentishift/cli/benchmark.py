@@ -45,7 +45,7 @@ def benchmark(
     from sentishift.benchmark.choosing import choose_tables, narrowed
     from sentishift.benchmark.display import markdown
     from sentishift.benchmark.suite import Suite
-    from sentishift.config import parse, read_yaml
+    from sentishift.parsing import parse, read_yaml
     from sentishift.storage import replacing
 
     path = config or suite_file(suite)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import sentishift
-from sentishift.config import Columns, parse
+from sentishift.config import Columns
 from sentishift.data.sheet import Sheet
 from sentishift.model import Model
+from sentishift.parsing import parse
 from sentishift.presets import merged
 
 

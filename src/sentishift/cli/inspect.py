@@ -15,9 +15,10 @@ MOST_ITEMS = 30
 @options.json_option
 def inspect(file: str, as_json: bool, **settings: Any) -> None:
     """Show how FILE is understood: its form, columns, labels and skipped rows."""
-    from sentishift.config import Columns, parse
+    from sentishift.config import Columns
     from sentishift.data.inspection import inspected
     from sentishift.data.sheet import Sheet
+    from sentishift.parsing import parse
 
     columns = parse(Columns, options.given(**settings), origin="sentishift inspect")
     found = inspected(Sheet.read(file, hints=columns.hints), columns)

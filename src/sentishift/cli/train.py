@@ -30,7 +30,8 @@ def train(
     encoder: str | None, no_tune: bool, no_cache: bool, as_json: bool, **settings: Any
 ) -> None:
     """Train and register a classifier for each target, and score the target's rows."""
-    from sentishift.config import RunConfig, parse
+    from sentishift.config import RunConfig
+    from sentishift.parsing import parse
 
     values = options.given(encoder=options.encoder_settings(encoder, no_tune), **settings)
     config = parse(RunConfig, values, origin="sentishift train")

@@ -190,7 +190,11 @@ def _read(
         below = preview.rows[preview.layout.start + 1 :]
         # R leaves the header of the row names out.
         if len(below) > 1 and all(
-            len(row) == len(first) + 1 and row[0].isdecimal() and row[-1] for row in below
+            len(row) == len(first) + 1
+            and row[0].isdecimal()
+            and row[-1]
+            and not any(cell.startswith(" ") for cell in row)
+            for row in below
         ):
             first = ["", *first]
         header, width, line = (
