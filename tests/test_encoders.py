@@ -17,8 +17,9 @@ from sentishift.data import records
 from sentishift.data.sampling import rows_within_budget
 from sentishift.encoders import open_encoder
 from sentishift.encoders.base import Pretrained
-from sentishift.encoders.sequences import shorten
+from sentishift.encoders.sequences import packed_batches, shorten
 from sentishift.encoders.tfidf import terms_of
+from sentishift.encoders.transformer.products import Int8Product
 from sentishift.stages.featurise import featurise
 from sentishift.stages.locate import locate_encoder
 
@@ -62,13 +63,33 @@ def test_the_default_encoder_keeps_its_prefix_pooling_and_fidelity():
     cosines = torch.cosine_similarity(
         torch.tensor(encoder.encode_texts(texts) - centre), torch.tensor(expected - centre)
     )
-    assert cosines.mean() >= 0.999
+    assert cosines.mean() >= 0.995
 
 
-def test_a_latent_does_not_depend_on_its_neighbours(tiny_bert):
-    encoder = frozen(name=tiny_bert, precision="fp32")
-    alone = np.vstack([encoder.encode_texts([text]) for text in TEXTS])
-    np.testing.assert_allclose(encoder.encode_texts(TEXTS), alone, atol=1e-6)
+@pytest.mark.parametrize("precision", ["auto", "fp32"])
+def test_a_latent_does_not_depend_on_its_neighbours(precision):
+    encoder, texts = frozen(precision=precision), [*TEXTS[-12:], "Dull, dull, dull! " * 20]
+    alone = np.vstack([encoder.encode_texts([text]) for text in texts])
+    np.testing.assert_allclose(encoder.encode_texts(texts), alone, atol=1e-6)
+
+
+@pytest.mark.skipif(not hardware.has_onednn(torch.device("cpu")), reason="int8 needs x86")
+@given(st.integers(1, 40), st.integers(1, 70), st.integers(1, 20))
+def test_an_int8_product_is_near_the_exact_one(rows, inputs, outputs):
+    torch.manual_seed(0)
+    weight, bias = torch.randn(outputs, inputs), torch.randn(outputs)
+    product, reach = Int8Product(weight, bias), torch.rand(inputs) * 5
+    product(torch.randn(50, inputs) * reach + 3)
+    values = torch.randn(rows, inputs) * reach + 3
+    error = product(values) - torch.nn.functional.linear(values, weight, bias)
+    assert error.abs().max() < 0.15 * (weight * reach).norm(dim=1).max()
+
+
+@given(st.lists(st.integers(0, 30)), st.integers(1, 100))
+def test_packed_batches_hold_each_text_once_and_keep_near_the_budget(lengths, budget):
+    batches = packed_batches([np.zeros(length, np.int32) for length in lengths], budget)
+    assert sorted(row for rows in batches for row in rows) == np.flatnonzero(lengths).tolist()
+    assert all(sum(lengths[row] for row in rows[1:]) < budget for rows in batches)
 
 
 def test_a_text_longer_than_the_model_keeps_its_start_and_its_ending(tiny_bert):
@@ -120,7 +141,7 @@ def test_the_tuning_budget_is_shared_evenly(sizes, budget):
     ("cuda", "mps", "bf16", "expected"),
     [
         (True, True, True, ("cuda", torch.bfloat16)),
-        (True, False, False, ("cuda", torch.float32)),
+        (True, False, False, ("cuda", torch.float16)),
         (False, True, True, ("mps", torch.float32)),
         (False, False, True, ("cpu", torch.bfloat16)),
         (False, False, False, ("cpu", torch.float32)),

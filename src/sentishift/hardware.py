@@ -1,12 +1,15 @@
 """The device and the number format, chosen by what the machine can do."""
 
 import os
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
 
 from sentishift.errors import SentishiftError
+
+FLOATS = {"fp32": torch.float32, "bf16": torch.bfloat16}
 
 
 def best_device() -> torch.device:
@@ -26,8 +29,21 @@ def best_device() -> torch.device:
 
 
 def best_dtype(device: torch.device, precision: str) -> torch.dtype:
-    use_bf16 = _has_native_bf16(device) if precision == "auto" else precision == "bf16"
-    return torch.bfloat16 if use_bf16 else torch.float32
+    """The floats to compute in. Tuning keeps its weights in fp32 beside them."""
+    if precision in FLOATS:
+        return FLOATS[precision]
+    if _has_native_bf16(device):
+        return torch.bfloat16
+    return torch.float16 if device.type == "cuda" else torch.float32
+
+
+def runs_int8(device: torch.device, precision: str) -> bool:
+    return precision == "fastest" and has_onednn(device)
+
+
+def has_onednn(device: torch.device) -> bool:
+    is_x86 = device.type == "cpu" and platform.machine() in ("x86_64", "AMD64")
+    return is_x86 and torch.backends.mkldnn.is_available()
 
 
 def _has_native_bf16(device: torch.device) -> bool:

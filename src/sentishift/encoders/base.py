@@ -46,5 +46,10 @@ class Encoder(ABC):
     def encode(self, tokens: Tokens) -> Latents:
         """One row for each text, which does not depend on the other texts."""
 
+    @property
+    def precision(self) -> str:
+        """The number format that it encodes in on this machine."""
+        return "fp32"
+
     def encode_texts(self, texts: Sequence[str]) -> Latents:
         return self.encode(self.tokenise(texts))

@@ -36,16 +36,30 @@ def equal_length_batches(
     ]
 
 
+def packed_batches(tokens: Tokens, budget: int) -> list[NDArray[np.int64]]:
+    """Of about `budget` tokens each, by length, and without the empty sequences."""
+    lengths = np.fromiter(map(len, tokens), np.int64, len(tokens))
+    rows = np.argsort(lengths, kind="stable")[np.count_nonzero(lengths == 0) :]
+    numbers = (np.cumsum(lengths[rows]) - 1) // budget
+    return np.split(rows, np.flatnonzero(np.diff(numbers)) + 1) if len(rows) else []
+
+
+def distinct(tokens: Tokens) -> tuple[Tokens, list[int]]:
+    """Each sequence once, and every row's place among those."""
+    seen: dict[bytes, int] = {}
+    places = [seen.setdefault(ids.tobytes(), len(seen)) for ids in tokens]
+    return [np.frombuffer(key, np.int32) for key in seen], places
+
+
 def encode_in_batches(
     tokens: Tokens,
     encode: Callable[[NDArray[np.int32]], NDArray[np.float32]],
     width: int,
     budget: int,
 ) -> NDArray[np.float32]:
-    """A repeated sequence is encoded once, and an empty one gets zeros."""
-    first_seen: dict[bytes, int] = {}
-    originals = [first_seen.setdefault(ids.tobytes(), row) for row, ids in enumerate(tokens)]
-    latents = np.zeros((len(tokens), width), dtype=np.float32)
-    for rows in progress(equal_length_batches(tokens, first_seen.values(), budget), "Encoding"):
-        latents[rows] = encode(np.stack([tokens[row] for row in rows]))
-    return latents[originals]
+    """In batches of equal length. A repeated sequence is encoded once; an empty one gets zeros."""
+    unique, places = distinct(tokens)
+    latents = np.zeros((len(unique), width), dtype=np.float32)
+    for rows in progress(equal_length_batches(unique, range(len(unique)), budget), "Encoding"):
+        latents[rows] = encode(np.stack([unique[row] for row in rows]))
+    return latents[places]

@@ -1,4 +1,7 @@
-"""Any Hugging Face encoder, frozen or tuned on the source labels."""
+"""Any Hugging Face encoder, frozen or tuned on the source labels.
+
+`transformers` takes seconds to import, so only the methods that need it do so.
+"""
 
 from __future__ import annotations
 
@@ -8,34 +11,37 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from tokenizers import Tokenizer
-from transformers import PreTrainedModel
 
 from sentishift.checkpoint import Checkpoint, tensor_to_text, text_to_tensor
 from sentishift.encoders.base import Encoder, Pretrained
 from sentishift.encoders.hub import model_folder, model_revision
 from sentishift.encoders.sequences import shorten
-from sentishift.encoders.transformer import network, pretrained
-from sentishift.encoders.transformer.inference import FastEncoder
-from sentishift.encoders.transformer.tuning import tune
+from sentishift.encoders.transformer.inference import TYPICAL_TEXTS, FastEncoder, number_format
 
 if TYPE_CHECKING:
+    from transformers import PreTrainedModel
+
     from sentishift.config import EncoderChoice, Tuning
     from sentishift.curves import Curves
     from sentishift.data.records import Latents, Sources, Tokens
 
 TEXTS_TOKENISED_AT_ONCE = 4096
+# In formats 1 to 3, `auto` never meant int8, and those models keep their answers.
+STORED_PRECISIONS = {"auto": "fastest"}
 
 
 class TransformerEncoder(Encoder):
     @classmethod
     def prepare(cls, texts: Sequence[str], choice: EncoderChoice, given: Pretrained) -> Checkpoint:
+        from sentishift.encoders.transformer import pretrained
+
         folder = model_folder(choice.name, given.revision)
         tokenizer, conventions = pretrained.describe(folder, choice)
         settings = {
             "kind": "transformer",
             "name": choice.name,
             "revision": given.revision,
-            "precision": choice.precision,
+            "precision": STORED_PRECISIONS.get(choice.precision, choice.precision),
             **conventions,
         }
         return Checkpoint(settings, {"tokenizer": text_to_tensor(tokenizer.to_str())})
@@ -64,22 +70,35 @@ class TransformerEncoder(Encoder):
     def pretrain(
         self, tokens: Tokens, sources: Sources, tuning: Tuning | None, seed: int
     ) -> tuple[Checkpoint, Curves]:
-        model, settings = self._published_network(), self.checkpoint.settings
-        curves = tune(model, settings, tokens, sources, tuning, seed) if tuning else {}
+        from sentishift.encoders.transformer.tuning import tune
+
+        model, curves = self._published_network(), {}
+        if tuning:
+            typical = self.tokenise(TYPICAL_TEXTS)
+            curves = tune(model, self.checkpoint.settings, tokens, sources, tuning, seed, typical)
         return self._with_weights(model), curves
 
     def _published_network(self) -> PreTrainedModel:
+        from sentishift.encoders.transformer import pretrained
+
         settings = self.checkpoint.settings
         return pretrained.load(model_folder(settings["name"], settings["revision"]))
 
     def _with_weights(self, model: PreTrainedModel) -> Checkpoint:
+        from sentishift.encoders.transformer import network
+
         return self.checkpoint.with_part("network", network.to_checkpoint(model))
+
+    @property
+    def precision(self) -> str:
+        network = self.checkpoint.part("network")
+        return str(number_format(network, self.checkpoint.settings["precision"]))
 
     @cached_property
     def _fast_encoder(self) -> FastEncoder:
-        settings = self.checkpoint.settings
-        model = network.from_checkpoint(self.checkpoint.part("network"))
-        return FastEncoder(model, settings["pooling"], settings["precision"])
+        settings, network = self.checkpoint.settings, self.checkpoint.part("network")
+        typical = self.tokenise(TYPICAL_TEXTS)
+        return FastEncoder(network, settings["pooling"], settings["precision"], typical)
 
     def encode(self, tokens: Tokens) -> Latents:
         return self._fast_encoder(tokens)

@@ -1,83 +1,84 @@
-"""Encodes tokens quickly: no padding, no repeats, and the CPU's best matrix kernels."""
+"""Encodes tokens quickly: no padding, no repeats, and the machine's best matrix products."""
 
 from __future__ import annotations
 
-import platform
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
-from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedModel
-from transformers.integrations.sdpa_attention import sdpa_attention_forward
-from transformers.masking_utils import sdpa_mask
+from torch import Tensor
+from torch.nn import functional
 
-from sentishift.encoders.sequences import encode_in_batches
-from sentishift.encoders.transformer.network import embed
-from sentishift.hardware import best_device, best_dtype
+from sentishift.checkpoint import Checkpoint
+from sentishift.encoders.sequences import distinct, packed_batches
+from sentishift.encoders.transformer.bert import Bert, is_bert
+from sentishift.encoders.transformer.products import Int8Product, float_product
+from sentishift.hardware import best_device, best_dtype, limit_kernel_caches, runs_int8
+from sentishift.progress import progress
 
 if TYPE_CHECKING:
     from sentishift.data.records import Tokens
 
-CPU_BATCH_TOKENS = 2048
-ACCELERATOR_BATCH_TOKENS = 16_384
-FP32_ATTENTION = "sentishift_fp32"
+States: TypeAlias = Callable[["Tokens"], list[Tensor]]
+"""From texts to the states of each run of equally long ones."""
+
+CPU_BATCH_TOKENS, ACCELERATOR_BATCH_TOKENS = 1024, 16_384
+# Model-written. They set the int8 scales, so a change to them changes every stored model's answers.
+TYPICAL_TEXTS = [
+    "Arrived late, and the box was dented, but it works well and my family loves it!",
+    "I would not buy this again: dull, slow, and far too expensive for 2 hours of use.",
+    "Das Buch war gut. Très déçu. とても良い。",
+    "Okay.",
+]
 
 
 class FastEncoder:
-    def __init__(self, model: PreTrainedModel, pooling: str, precision: str) -> None:
-        self._pooling = pooling
-        self._device = best_device()
-        self._model = model.eval().requires_grad_(False)
-        nn.Module.to(model, self._device, best_dtype(self._device, precision))
-        on_cpu = self._device.type == "cpu"
-        self._batch_tokens = CPU_BATCH_TOKENS if on_cpu else ACCELERATOR_BATCH_TOKENS
-        if on_cpu and platform.machine() in ("x86_64", "AMD64"):
-            _use_x86_kernels(model)
+    def __init__(self, network: Checkpoint, pooling: str, precision: str, typical: Tokens) -> None:
+        limit_kernel_caches()
+        self._pooling, self._device = pooling, best_device()
+        dtype = number_format(network, precision)
+        with torch.no_grad():
+            if dtype == torch.int8:
+                self._states: States = in_int8(network, typical)
+            elif is_bert(network.settings):
+                self._states = Bert(network, float_product, self._device, dtype)
+            else:
+                # Here, so that BERT and its kin do not wait for `transformers` to load.
+                from sentishift.encoders.transformer.network import any_architecture
+
+                self._states = any_architecture(network, self._device, dtype)
+            self._width = self._states(typical[-1:])[0].shape[-1]
 
     @torch.inference_mode()
     def __call__(self, tokens: Tokens) -> NDArray[np.float32]:
-        width = self._model.config.hidden_size
-        return encode_in_batches(tokens, self._encode_batch, width, self._batch_tokens)
-
-    def _encode_batch(self, ids: NDArray[np.int32]) -> NDArray[np.float32]:
-        on_device = torch.from_numpy(ids).long().to(self._device)
-        pooled = embed(self._model, on_device, None, self._pooling)
-        return nn.functional.normalize(pooled).cpu().numpy()
-
-
-class PackedLinear(nn.Module):
-    """A linear layer whose weight is laid out for oneDNN once, not on every call."""
-
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        self._weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight, CPU_BATCH_TOKENS)
-        self._bias = linear.bias
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        product = torch.ops.mkldnn._linear_pointwise
-        outputs: Tensor = product(inputs, self._weight, self._bias, "none", [], "")
-        return outputs
+        unique, places = distinct(tokens)
+        budget = CPU_BATCH_TOKENS if self._device.type == "cpu" else ACCELERATOR_BATCH_TOKENS
+        latents = torch.zeros(len(unique), self._width, device=self._device)
+        for rows in progress(packed_batches(unique, budget), "Encoding"):
+            runs = self._states([unique[row] for row in rows])
+            latents[rows] = torch.cat([pooled(run, None, self._pooling) for run in runs])
+        return functional.normalize(latents).cpu().numpy()[places]
 
 
-def _fp32_attention(
-    module: nn.Module, query: Tensor, key: Tensor, value: Tensor, *args: Any, **kwargs: Any
-) -> tuple[Tensor, None]:
-    """On a CPU, attention over short sequences is faster in fp32 than in bf16."""
-    wide = (query.float(), key.float(), value.float())
-    return sdpa_attention_forward(module, *wide, *args, **kwargs)[0].to(query.dtype), None
+def number_format(network: Checkpoint, precision: str) -> torch.dtype:
+    device = best_device()
+    if is_bert(network.settings) and runs_int8(device, precision):
+        return torch.int8
+    return best_dtype(device, precision)
 
 
-def _use_x86_kernels(model: PreTrainedModel) -> None:
-    if model.is_backend_compatible() and model.config._attn_implementation == "sdpa":
-        AttentionInterface.register(FP32_ATTENTION, _fp32_attention)
-        AttentionMaskInterface.register(FP32_ATTENTION, sdpa_mask)
-        model.set_attn_implementation(FP32_ATTENTION)
-    # Only torch builds for x86 Linux and Windows have oneDNN.
-    if torch.backends.mkldnn.is_available() and (
-        model.dtype == torch.float32 or torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    ):
-        for name, module in list(model.named_modules()):
-            if type(module) is nn.Linear:
-                model.set_submodule(name, PackedLinear(module))
+def in_int8(network: Checkpoint, typical: Tokens, depth: int | None = None) -> Bert:
+    bert = Bert(network, Int8Product, torch.device("cpu"), torch.float32, depth)
+    bert(typical)
+    return bert
+
+
+def pooled(states: Tensor, mask: Tensor | None, pooling: str) -> Tensor:
+    states = states.float()
+    if pooling == "cls":
+        return states[:, 0]
+    if mask is None:
+        return states.mean(dim=1)
+    return (states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)

@@ -1,16 +1,19 @@
-"""The transformer itself: its stored form, and how its tokens become one vector."""
+"""The transformer as the `transformers` library has it, and its stored form."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from typing import Any
 
+import numpy as np
 import torch
 import transformers
 from torch import Tensor
 from transformers import PreTrainedModel
 
 from sentishift.checkpoint import Checkpoint
+from sentishift.data.records import Tokens
 
 
 def to_checkpoint(model: PreTrainedModel) -> Checkpoint:
@@ -45,10 +48,14 @@ def quiet_loading() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def embed(model: PreTrainedModel, ids: Tensor, mask: Tensor | None, pooling: str) -> Tensor:
-    states: Tensor = model(input_ids=ids, attention_mask=mask).last_hidden_state.float()
-    if pooling == "cls":
-        return states[:, 0]
-    if mask is None:
-        return states.mean(dim=1)
-    return (states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
+def any_architecture(
+    checkpoint: Checkpoint, device: torch.device, dtype: torch.dtype
+) -> Callable[[Tokens], list[Tensor]]:
+    """One pass for each run of equally long texts, which needs no padding."""
+    model = torch.nn.Module.to(from_checkpoint(checkpoint).eval(), device, dtype)
+
+    def states(tokens: Tokens) -> list[Tensor]:
+        runs = (torch.from_numpy(np.stack(list(run))) for _, run in groupby(tokens, len))
+        return [model(input_ids=ids.to(device, torch.int64)).last_hidden_state for ids in runs]
+
+    return states

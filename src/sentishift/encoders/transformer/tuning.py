@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import nn
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel, get_linear_schedule_with_warmup
 
 from sentishift.curves import CurveRecorder, Curves
 from sentishift.data.holdout import held_out
 from sentishift.data.sampling import rows_within_budget
 from sentishift.encoders.sequences import shorten
-from sentishift.encoders.transformer.network import embed
+from sentishift.encoders.transformer.inference import in_int8, number_format, pooled
+from sentishift.encoders.transformer.network import to_checkpoint
 from sentishift.errors import SentishiftError
 from sentishift.hardware import best_device, best_dtype, limit_kernel_caches, seeded
 from sentishift.progress import progress
@@ -31,6 +34,7 @@ MAX_EPOCHS = 5
 BATCHES_SORTED_TOGETHER = 32
 WARM_UP_SHARE = 0.1
 HEAD_LEARNING_RATE_FACTOR = 10
+HIDDEN_FROM_ATTENTION = -1e9
 
 
 def tune(
@@ -40,6 +44,7 @@ def tune(
     sources: Sources,
     tuning: Tuning,
     seed: int,
+    typical: Tokens,
 ) -> Curves:
     """Changes `model` in place. The head that it is tuned through is thrown away."""
     limit_kernel_caches()
@@ -54,10 +59,11 @@ def tune(
         if affordable < min(len(rows), tuning.least_rows):
             return {}
         rows = rows[:affordable]
-    examples = [torch.tensor(shorten(tokens[row], tuning.max_tokens)).long() for row in rows]
+    examples = [shorten(tokens[row], tuning.max_tokens) for row in rows]
     labels = torch.tensor(sources.labels[rows], device=device)
     batches = list(_batches(np.array([len(ids) for ids in examples]), tuning, random))
 
+    states_of = _forward(model, settings["precision"], tuning.layers, typical)
     # Dropout stays off: it costs time, and gains little in so few steps.
     nn.Module.to(model.eval(), device)
     model.get_input_embeddings().requires_grad_(False)
@@ -75,20 +81,53 @@ def tune(
     schedule = get_linear_schedule_with_warmup(optimiser, warm_up, len(batches))
 
     recorder = CurveRecorder()
+    scaler = torch.GradScaler(device.type, enabled=dtype == torch.float16)
     for batch in progress(batches, "Tuning the encoder"):
-        ids, mask = _padded([examples[row] for row in batch], model.config.pad_token_id or 0)
-        with torch.autocast(device.type, torch.bfloat16, enabled=dtype == torch.bfloat16):
-            pooled = embed(model, ids.to(device), mask.to(device), settings["pooling"])
-        loss = nn.functional.cross_entropy(head(pooled), labels[batch])
+        chosen = [examples[row] for row in batch]
+        lengths = torch.tensor([len(ids) for ids in chosen])
+        mask = (torch.arange(int(lengths.max())) < lengths[:, None]).long().to(device)
+        with torch.autocast(device.type, dtype) if dtype != torch.float32 else nullcontext():
+            latents = pooled(states_of(chosen, mask), mask, settings["pooling"])
+        loss = nn.functional.cross_entropy(head(latents), labels[batch])
         if not loss.isfinite():
             raise SentishiftError("Tuning diverged. Lower encoder.tuning.learning_rate.")
-        loss.backward()
+        scaler.scale(loss).backward()
+        scaler.unscale_(optimiser)
         nn.utils.clip_grad_norm_(body, 1.0, foreach=True)
-        optimiser.step()
+        scaler.step(optimiser)
+        scaler.update()
         schedule.step()
         optimiser.zero_grad()
         recorder.add({"task": loss.item()})
     return recorder.curves()
+
+
+def _forward(
+    model: Any, precision: str, layers: int | None, typical: Tokens
+) -> Callable[[Tokens, Tensor], Tensor]:
+    """From texts to padded states. Frozen layers run in int8 if they will when encoding."""
+
+    def whole(tokens: Tokens, mask: Tensor) -> Tensor:
+        rows = [torch.tensor(ids).long() for ids in tokens]
+        ids = pad_sequence(rows, batch_first=True, padding_value=model.config.pad_token_id or 0)
+        states: Tensor = model(input_ids=ids.to(mask.device), attention_mask=mask).last_hidden_state
+        return states
+
+    network = to_checkpoint(model)
+    depth = model.config.num_hidden_layers - layers if layers else 0
+    if depth <= 0 or number_format(network, precision) != torch.int8:
+        return whole
+    frozen = in_int8(network, typical, depth)
+
+    def top(tokens: Tokens, mask: Tensor) -> Tensor:
+        with torch.autocast("cpu", enabled=False):
+            states = pad_sequence([text for run in frozen(tokens) for text in run], True)
+        hidden = (1.0 - mask[:, None, None, :]) * HIDDEN_FROM_ATTENTION
+        for layer in model.encoder.layer[depth:]:
+            states = layer(states, hidden)
+        return states
+
+    return top
 
 
 def _freeze_all_but_the_top(model: PreTrainedModel, layers: int) -> None:
@@ -113,9 +152,3 @@ def _batches(
         order = order[np.lexsort((lengths[order], pool))]
         batches = np.split(order, range(tuning.batch_size, len(order), tuning.batch_size))
         yield from (batches[index] for index in random.permutation(len(batches)))
-
-
-def _padded(examples: list[torch.Tensor], pad_id: int) -> tuple[torch.Tensor, torch.Tensor]:
-    ids = nn.utils.rnn.pad_sequence(examples, batch_first=True, padding_value=pad_id)
-    lengths = torch.tensor([len(example) for example in examples])
-    return ids, (torch.arange(ids.shape[1]) < lengths[:, None]).long()
