@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -17,6 +18,16 @@ Part = TypeVar("Part")
 
 class DamagedArtifactError(SentishiftError):
     pass
+
+
+@contextmanager
+def reading(uri: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise DamagedArtifactError(
+            f"{uri}: a cached result is missing or damaged ({one_line(error)})."
+        ) from error
 
 
 class PartsMaterializer(BaseMaterializer, Generic[Part]):
@@ -35,25 +46,25 @@ class PartsMaterializer(BaseMaterializer, Generic[Part]):
         self._write(INDEX_FILE, json.dumps(list(data)).encode())
         for name, part in data.items():
             self.artifact_store.makedirs(f"{self.uri}/{name}")
-            for file, content in self.to_files(part).items():
-                self._write(f"{name}/{file}", content)
+            self.save_part(name, part)
+
+    def save_part(self, name: str, part: Part) -> None:
+        for file, content in self.to_files(part).items():
+            self._write(f"{name}/{file}", content)
 
     def compute_content_hash(self, data: dict[str, Part]) -> str:
         """Of what `save` wrote, which ZenML calls first."""
         return self._digest.hexdigest()
 
     def load(self, data_type: type[Any]) -> dict[str, Part]:
-        try:
+        with reading(self.uri):
             names = json.loads(self._read(self.uri, INDEX_FILE))
-            parts = {
-                name: self.from_files(partial(self._read, f"{self.uri}/{name}")) for name in names
-            }
-        except (OSError, ValueError) as error:
-            raise DamagedArtifactError(
-                f"{self.uri}: a cached result is missing or damaged ({one_line(error)})."
-            ) from error
+            parts = {name: self.load_part(f"{self.uri}/{name}") for name in names}
         loaded: dict[str, Part] = data_type(parts)
         return loaded
+
+    def load_part(self, folder: str) -> Part:
+        return self.from_files(partial(self._read, folder))
 
     def _write(self, path: str, content: bytes) -> None:
         self._digest.update(content)

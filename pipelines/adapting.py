@@ -16,6 +16,7 @@ class Shard(NamedTuple):
     targets: Any
     target_labels: Any
     handed: Any
+    reference: Any
     facts: Any
 
 
@@ -23,15 +24,16 @@ class Trained(NamedTuple):
     classifiers: Any
     curves: Any
     latent_maps: Any
+    evidence: Any
     metrics: Any
 
 
 def wire_adapting(
     keys: CodeKeys, shard: Shard, encoded: Encoded, method: MethodConfig, seed: int, suffix: object
 ) -> Trained:
-    classifiers, curves, maps = keys.cached(train, *method.plugins)(
+    classifiers, curves, maps, evidence = keys.accelerated(train, *method.plugins)(
         shard.sources, encoded.source_latents, shard.targets, encoded.target_latents,
-        encoded.tokenizers, method, seed,
+        encoded.for_training(method), method, seed,
         shard.handed if encoded.handed_latents else None, encoded.handed_latents,
         id=f"train_{suffix}",
     )  # fmt: skip
@@ -39,4 +41,4 @@ def wire_adapting(
         classifiers, shard.targets, encoded.target_latents, shard.target_labels,
         id=f"evaluate_{suffix}",
     )  # fmt: skip
-    return Trained(classifiers, curves, maps, metrics)
+    return Trained(classifiers, curves, maps, evidence, metrics)

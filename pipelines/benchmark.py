@@ -48,7 +48,13 @@ def _wire_classifiers(keys: CodeKeys, table: Table, checked: Any) -> None:
             name = f"trial_{n}_row_{table.rows.index(row)}_seed_{own_seed}"
             if row.method.name == AUTO:
                 step, texts = keys.cached(auto_trial, *row.method.plugins), [corpus, other_texts]
-                arguments = [inputs["head"], texts, encoded.tokenizers, row.method, own_seed]
+                arguments = [
+                    inputs["head"],
+                    texts,
+                    encoded.for_training(row.method),
+                    row.method,
+                    own_seed,
+                ]
             else:
                 step = keys.cached(trial, *row.method.plugins)
                 known = labels if row.trains_on_target_labels else None

@@ -14,6 +14,9 @@ import grimp
 from zenml.config import CachePolicy
 from zenml.steps import BaseStep
 
+from pipelines.placement import Placement
+from steps import CODE_VARIABLE
+
 PACKAGES = ("sentishift", "steps", "materializers")
 DISTRIBUTIONS = {"lingua": "lingua-language-detector", "sklearn": "scikit-learn", "yaml": "pyyaml"}
 
@@ -21,7 +24,8 @@ DISTRIBUTIONS = {"lingua": "lingua-language-detector", "sklearn": "scikit-learn"
 class CodeKeys:
     """Reads imports without running them, so a cached run never loads a model library."""
 
-    def __init__(self) -> None:
+    def __init__(self, placement: Placement | None = None) -> None:
+        self._placement = placement or Placement.of(None)
         self._imports = grimp.build_graph(
             *PACKAGES,
             include_external_packages=True,
@@ -37,7 +41,11 @@ class CodeKeys:
             modules = set(roots).union(*map(self._imports.find_upstream_modules, roots))
             code = b"\0".join(map(_identity, sorted(modules)))
             self._digests[roots] = hashlib.sha256(code).hexdigest()
-        return step.with_options(environment={"SENTISHIFT_CODE_SHA256": self._digests[roots]})
+        return step.with_options(environment={CODE_VARIABLE: self._digests[roots]})
+
+    def accelerated(self, step: BaseStep, *plugins: str) -> BaseStep:
+        """Cached, and put where the GPU is. The hardware decides its precision, so it is keyed."""
+        return self._placement.accelerated(self.cached(step, *plugins))
 
 
 def uncached(step: BaseStep) -> BaseStep:

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from pipelines.caching import CodeKeys
-from sentishift.config import Encoding
+from sentishift.config import Encoding, MethodConfig
 from sentishift.encoders import ENCODERS, encoder_kind
 from steps.encode import encode_handed, encode_sources, encode_targets
 from steps.featurise import featurise
@@ -20,6 +20,10 @@ class Encoded(NamedTuple):
     target_latents: Any
     handed_latents: Any
 
+    def for_training(self, method: MethodConfig) -> Any:
+        """Only a student needs the weights, which are slow to load."""
+        return self.encoders if method.student_loss else self.tokenizers
+
 
 def wire_encoding(
     keys: CodeKeys,
@@ -31,6 +35,7 @@ def wire_encoding(
     shard: int = 0,
     after: Any = None,
     handed: Any = None,
+    borrowed: Any = None,
 ) -> Encoded:
     encoder, vectors, handed_latents = encoding.encoder, None, None
     cached, plugin = keys.cached, ENCODERS[encoder_kind(encoder.name)]
@@ -45,20 +50,26 @@ def wire_encoding(
     elif not encoding.tunings:
         seed = 0  # Nothing is random, so another seed reuses the latents.
     tokenizers, tokens = cached(featurise, plugin)(
-        sources, revisions, encoding.choices, vectors, id=f"featurise_{shard}", after=after
+        sources,
+        revisions,
+        encoding.choices,
+        vectors,
+        borrowed,
+        id=f"featurise_{shard}",
+        after=after,
     )
-    encoders, curves = cached(pretrain, plugin)(
-        tokenizers, tokens, sources, encoding.tunings, seed, id=f"pretrain_{shard}"
+    encoders, curves = keys.accelerated(pretrain, plugin)(
+        tokenizers, tokens, sources, encoding.tunings, seed, borrowed, id=f"pretrain_{shard}"
     )
     if handed:
-        handed_latents = cached(encode_handed, plugin)(
+        handed_latents = keys.accelerated(encode_handed, plugin)(
             encoders, targets, handed, id=f"encode_handed_{shard}"
         )
     return Encoded(
         tokenizers,
         encoders,
         curves,
-        cached(encode_sources, plugin)(encoders, tokens, id=f"encode_sources_{shard}"),
-        cached(encode_targets, plugin)(encoders, targets, id=f"encode_targets_{shard}"),
+        keys.accelerated(encode_sources, plugin)(encoders, tokens, id=f"encode_sources_{shard}"),
+        keys.accelerated(encode_targets, plugin)(encoders, targets, id=f"encode_targets_{shard}"),
         handed_latents,
     )

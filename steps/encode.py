@@ -1,42 +1,53 @@
 from typing import Annotated
 
-from zenml import step
+import pyarrow as pa
+from zenml import get_step_context, step
+from zenml.client import Client
 
 from materializers.checkpoints import Checkpoints
+from materializers.latents import LatentFiles, Pending, earlier_files
 from materializers.parquet import Tables
-from sentishift.data.records import Target, latents_to_table, tokens_from_table
+from sentishift.checkpoint import Checkpoint
+from sentishift.data.records import Target
 from sentishift.encoders import open_encoder
+from sentishift.stages import encode as stage
+from steps import CODE_VARIABLE
 
 
 @step
-def encode_sources(encoders: Checkpoints, tokens: Tables) -> Annotated[Tables, "source_latents"]:
+def encode_sources(
+    encoders: Checkpoints, tokens: Tables
+) -> Annotated[LatentFiles, "source_latents"]:
     """Apart from the targets, so that a new or edited target does not encode the sources again."""
-    return Tables(
-        {
-            group: latents_to_table(open_encoder(encoder).encode(tokens_from_table(tokens[group])))
-            for group, encoder in encoders.items()
-        }
-    )
+    return LatentFiles({group: _pending(each, tokens[group]) for group, each in encoders.items()})
 
 
 @step
-def encode_targets(encoders: Checkpoints, targets: Tables) -> Annotated[Tables, "target_latents"]:
+def encode_targets(
+    encoders: Checkpoints, targets: Tables
+) -> Annotated[LatentFiles, "target_latents"]:
     """From raw text, the way the published model will."""
-    latents = Tables()
-    for name, table in targets.items():
-        target = Target.from_table(table)
-        encoder = open_encoder(encoders[target.group])
-        latents[name] = latents_to_table(encoder.encode_texts(target.texts))
-    return latents
+    return LatentFiles(
+        {name: _pending(encoders[Target.group_of(rows)], rows) for name, rows in targets.items()}
+    )
 
 
 @step
 def encode_handed(
     encoders: Checkpoints, targets: Tables, handed: Tables
-) -> Annotated[Tables, "handed_latents"]:
+) -> Annotated[LatentFiles, "handed_latents"]:
     """Apart from the targets, so that more labels do not encode a whole target again."""
-    latents = Tables()
-    for name, table in handed.items():
-        encoder = open_encoder(encoders[Target.from_table(targets[name]).group])
-        latents[name] = latents_to_table(encoder.encode_texts(table["text"].to_pylist()))
-    return latents
+    groups = {name: Target.group_of(targets[name]) for name in handed}
+    return LatentFiles(
+        {name: _pending(encoders[groups[name]], rows) for name, rows in handed.items()}
+    )
+
+
+def _pending(checkpoint: Checkpoint, rows: pa.Table) -> Pending:
+    context, store = get_step_context(), Client().active_stack.artifact_store
+    maker = stage.maker_of(
+        open_encoder(checkpoint), context.step_run.config.environment[CODE_VARIABLE]
+    )
+    is_cached = context.step_run.config.enable_cache is not False
+    earlier = earlier_files(store, maker) if maker and is_cached else ()
+    return Pending(stage.encode(open_encoder(checkpoint), rows, earlier), maker)

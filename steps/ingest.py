@@ -8,6 +8,7 @@ from sentishift.config import RunConfig, SourcedConfig
 from sentishift.data.ingest import Task, holding_out, read_inputs, read_sources
 from sentishift.data.records import labels_to_table
 from sentishift.data.sheet import Sheet
+from sentishift.registry import champion_with_encoder
 from sentishift.stages import ingest as stage
 
 logger = get_logger(__name__)
@@ -17,6 +18,7 @@ Ingested = tuple[
     Annotated[Tables, "targets"],
     Annotated[Tables, "target_labels"],
     Annotated[Tables, "handed_labels"],
+    Annotated[Tables, "reference"],
     Annotated[dict[str, Any], "facts"],
 ]
 
@@ -25,12 +27,18 @@ Ingested = tuple[
 def ingest(config: RunConfig, shard: int) -> Ingested:
     """Reads the files, takes this shard's targets, and drops their overlap from the sources."""
     sources, targets = read_inputs(config)
-    handed = [Sheet.read(path, hints=config.hints) for path in config.target_labels]
-    own = list(targets)[shard :: config.shard_count]
-    pooled, rows, labels, learnt, facts = _packed(
-        stage.ingest(sources, targets, config, handed, own)
+    handed, reference = (
+        [Sheet.read(path, hints=config.hints) for path in paths]
+        for paths in (config.target_labels, config.promotion.reference)
     )
-    return pooled, rows, labels, learnt, facts  # ZenML looks for a literal tuple.
+    own = list(targets)[shard :: config.shard_count]
+    tasks = stage.ingest(sources, targets, config, handed, own, reference)
+    for name, task in tasks.items():
+        chosen = config.encoders[task.sources.variant]
+        if chosen.reuse and (lender := champion_with_encoder(f"{config.name}-{name}", chosen.name)):
+            tasks[name] = stage.borrowing(name, task, lender)
+    pooled, rows, labels, learnt, judged, facts = _packed(tasks)
+    return pooled, rows, labels, learnt, judged, facts  # ZenML looks for a literal tuple.
 
 
 @step
@@ -39,8 +47,9 @@ def hold_out(config: SourcedConfig, domain: str) -> Ingested:
     sources, target = holding_out(
         read_sources(config.sources, config.columns), domain, config.domain_column
     )
-    pooled, rows, labels, learnt, facts = _packed(stage.ingest(sources, {domain: target}, config))
-    return pooled, rows, labels, learnt, facts
+    tasks = stage.ingest(sources, {domain: target}, config)
+    pooled, rows, labels, learnt, judged, facts = _packed(tasks)
+    return pooled, rows, labels, learnt, judged, facts
 
 
 def _packed(tasks: dict[str, Task]) -> Ingested:
@@ -53,5 +62,6 @@ def _packed(tasks: dict[str, Task]) -> Ingested:
         Tables({name: task.target.to_table() for name, task in tasks.items()}),
         Tables({name: labels_to_table(task.target_labels) for name, task in tasks.items()}),
         Tables({name: task.handed.to_table() for name, task in tasks.items() if task.handed}),
+        Tables({name: each.reference.to_table() for name, each in tasks.items() if each.reference}),
         {name: task.facts | {"group": task.target.group} for name, task in tasks.items()},
     )

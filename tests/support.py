@@ -3,12 +3,16 @@
 import os
 import random
 import shutil
+import socket
 import subprocess
 import sys
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 from click.testing import CliRunner
 
 ROOT = Path(__file__).parents[1]
@@ -95,3 +99,38 @@ def twin_vectors(count, width=8):
     rotation = np.linalg.qr(random.normal(size=(width, width))).Q
     theirs = ours @ rotation + random.normal(scale=0.01, size=ours.shape)
     return ours.astype(np.float32), theirs.astype(np.float32)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+def wait_for(condition, what, seconds=180):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(OSError):
+            if condition():
+                return
+        time.sleep(0.5)
+    raise TimeoutError(f"gave up waiting for {what}")
+
+
+@contextmanager
+def background(folder):
+    """Yields a way to start programs that log to `folder`, and are killed with their children."""
+    started = []
+
+    def start(name, command, env=None):
+        env = os.environ | {key: str(value) for key, value in (env or {}).items()}
+        with (folder / f"{name}.log").open("w") as log:
+            options = {"cwd": folder, "env": env, "stdout": log, "stderr": log}
+            started.append(psutil.Popen(list(map(str, command)), **options))
+
+    try:
+        yield start
+    finally:
+        for parent in started:
+            with suppress(psutil.NoSuchProcess):
+                for process in [*parent.children(recursive=True), parent]:
+                    process.kill()

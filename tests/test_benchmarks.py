@@ -20,7 +20,7 @@ from sentishift.benchmark.display import markdown
 from sentishift.benchmark.planning import lay_out
 from sentishift.benchmark.results import Outcome, summarise
 from sentishift.benchmark.suite import Suite, Table
-from sentishift.config import Encoding
+from sentishift.config import Encoding, RunConfig
 from sentishift.data.public import REVIEWS5_STEMS
 from sentishift.environment import tracking_uri
 from sentishift.parsing import parse, read_yaml
@@ -279,7 +279,7 @@ def test_options_narrow_a_table_or_name_the_choices():
 
 
 def test_the_paper_exact_config_is_the_one_that_is_reported():
-    shipped = read_config(ROOT / "configs" / "c-cyclegan-paper.yaml")
+    shipped = read_config(RunConfig, ROOT / "configs" / "c-cyclegan-paper.yaml")
     (table,) = choose_tables(suite("reviews5"), ["paper-exact"])
     assert shipped.encoder.model_dump() == table.encoder.model_dump()
     assert shipped.method.model_dump() == table.row(table.headline).method.model_dump()

@@ -2,21 +2,16 @@
 
 import json
 import shutil
-import socket
-import subprocess
 import sys
-import time
-from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
 import mlflow
 import numpy as np
 import pandas as pd
-import psutil
 import pytest
 import requests
-from support import OPINIONS, invoke, reviews, run
+from support import OPINIONS, background, free_port, invoke, reviews, run, wait_for
 
 import sentishift
 from sentishift.environment import tracking_uri
@@ -193,27 +188,13 @@ def test_help_imports_nothing_heavy():
 
 @pytest.fixture
 def mlflow_server(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = f"-m mlflow server --host 127.0.0.1 --port {port} --workers 1"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
-        server = psutil.Popen(
-            [sys.executable, *command.split(), "--backend-store-uri", "sqlite:///server.db"],
-            cwd=tmp_path,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
-    try:
-        for _ in range(240):
-            with suppress(requests.ConnectionError):
-                requests.get(f"http://127.0.0.1:{port}/health", timeout=60)
-                break
-            time.sleep(0.25)
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        for process in [*server.children(recursive=True), server]:
-            process.kill()
+    url = f"http://127.0.0.1:{(port := free_port())}"
+    command = f"-m mlflow server --host 127.0.0.1 --port {port} --workers 1 --backend-store-uri"
+    with background(tmp_path) as start:
+        env = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+        start("mlflow", [sys.executable, *command.split(), "sqlite:///server.db"], env)
+        wait_for(lambda: requests.get(f"{url}/health", timeout=60).ok, "MLflow")
+        yield url
 
 
 def test_a_tracking_server_gets_the_model(mlflow_server, files, tmp_path):

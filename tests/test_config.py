@@ -3,13 +3,14 @@ from support import ROOT
 
 from pipelines.configured import read_config
 from sentishift import SentishiftError
+from sentishift.config import RunConfig, ScoringConfig
 
 VALID = "sources: a.csv\ntargets: [b.csv]\n"
 
 
 def read(folder, text):
     (folder / "run.yaml").write_text(text)
-    return read_config(folder / "run.yaml")
+    return read_config(RunConfig, folder / "run.yaml")
 
 
 def test_shorthands_expand_and_paths_follow_the_file(tmp_path):
@@ -69,4 +70,4 @@ def test_mistakes_get_one_line(tmp_path, text, complaint):
 
 @pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda p: p.name)
 def test_shipped_configs_are_valid(path):
-    assert read_config(path).targets
+    assert read_config(ScoringConfig if "scoring" in path.name else RunConfig, path)

@@ -2,13 +2,13 @@
 
 import os
 import resource
-import socket
 import subprocess
 import sys
 from pathlib import Path
 
 import mlflow
 import pytest
+from support import free_port
 
 import sentishift
 
@@ -55,11 +55,6 @@ def whole_versions(tmp_path):
         model = sentishift.load(f"{version.source.removeprefix('file://')}/artifacts/model")
         assert model.predict("lid great").tolist() == ["positive"]
     return len(versions)
-
-
-def closed_port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return f"http://127.0.0.1:{free.getsockname()[1]}"
 
 
 def test_runs_killed_at_one_place_after_another_leave_no_half_model_and_resume(start, tmp_path):
@@ -111,7 +106,11 @@ def test_a_server_that_is_not_there_stops_the_run_soon(start, tmp_path, variable
     arguments = [*TRAIN, "--encoder", "some/one"]
     env = {name: os.environ[name] for name in ("SENTISHIFT_HOME", "ZENML_CONFIG_PATH")}
     env["MLFLOW_HTTP_REQUEST_MAX_RETRIES"] = 0
-    env |= {variable: closed_port(), "HF_HOME": tmp_path / "hub", "no_proxy": "127.0.0.1"}
+    env |= {
+        variable: f"http://127.0.0.1:{free_port()}",
+        "HF_HOME": tmp_path / "hub",
+        "no_proxy": "127.0.0.1",
+    }
     output = finished(start([PROGRAM, *arguments], env), code=1)
     assert complaint in output.splitlines()[-1]
     assert "featurise" not in output

@@ -103,7 +103,7 @@ def test_a_stored_model_of_each_format_still_opens(version):
 @pytest.mark.parametrize(
     ("file", "damage", "complaint"),
     [
-        ("sentishift.json", lambda b: b.replace(b'version": 3', b'version": 99'), "version 99"),
+        ("sentishift.json", lambda b: b.replace(b'version": 4', b'version": 99'), "version 99"),
         ("sentishift.json", lambda b: b.replace(b"negative", b"positive"), "damaged"),
         ("sentishift.json", lambda b: b[:20], "damaged"),
         ("sentishift.safetensors", lambda b: b[:-10], "damaged"),

@@ -8,11 +8,12 @@ import mlflow
 import numpy as np
 import pandas as pd
 import pytest
-from support import QUICK, reviews
+from support import QUICK, TOPICS, reviews
 
 import mda_pipeline
 import sentishift
 from sentishift.config import RunConfig
+from sentishift.encoders.transformer import TransformerEncoder
 from sentishift.environment import home, tracking_uri
 
 ALWAYS = {"ingest_0", "check_registry", "locate_encoder", "report", "publish"}
@@ -72,6 +73,47 @@ def test_each_change_reruns_exactly_what_depends_on_it(settings, files, tiny_ber
     assert executed(launch(settings)) == {"encode_targets_0", *head}
     edit(files["books"], lambda rows: rows[1:])
     assert executed(launch(settings)) == {"featurise_0", "pretrain_0", "encode_sources_0", *head}
+
+
+def test_a_retraining_encodes_only_the_new_rows(settings, files, tiny_bert, monkeypatch):
+    encoded, encode = [], TransformerEncoder.encode
+
+    def counted(self, tokens):
+        encoded.append(len(tokens))
+        return encode(self, tokens)
+
+    def grown(name):
+        more = pd.DataFrame({"text": [f"{TOPICS[name][0]} {'so ' * n}dull" for n in range(9, 15)]})
+        edit(files[name], lambda rows: pd.concat([rows, more.assign(label="negative")]))
+        encoded.clear()
+        return launch(settings)
+
+    # Judging a new version may encode a few rows too.
+    settings |= {"encoder": {"name": tiny_bert, "reuse": "champion"}}
+    settings |= {"promotion": {"automatic": False}}
+    first = sentishift.load(summary(launch(settings))["pans"]["model_uri"])
+    monkeypatch.setattr(TransformerEncoder, "encode", counted)
+    grown("pans")
+    assert encoded == [6]
+    run = grown("books")
+    assert encoded == [6]
+
+    latest = sentishift.load(summary(run)["pans"]["model_uri"])
+    assert latest.encoder.checkpoint.digest == first.encoder.checkpoint.digest
+    (stored,) = run.steps["encode_targets_0"].output.load().values()
+    fresh = first.encoder.encode_texts(pd.read_csv(files["pans"])["text"].tolist())
+    np.testing.assert_allclose(stored.whole(), fresh, atol=1e-6)
+
+
+def test_other_hardware_encodes_anew_and_the_stack_must_suit_the_settings(settings, monkeypatch):
+    launch(settings)
+    monkeypatch.setenv("SENTISHIFT_DEVICE", "cpu")
+    assert {"encode_sources_0", "encode_targets_0"} <= executed(launch(settings))
+    remote = {"sources": "s3://own/a.csv", "targets": "s3://own/b.csv", "cluster": {"image": "x"}}
+    with pytest.raises(sentishift.SentishiftError, match="sentishift stack"):
+        launch(settings, **remote)
+    with pytest.raises(ValueError, match="nothing is uploaded"):
+        launch(settings, cluster=remote["cluster"])
 
 
 def test_new_weights_in_the_encoders_folder_are_noticed(settings, tiny_bert, tmp_path):
@@ -144,9 +186,7 @@ def test_fit_gives_the_pipelines_model(settings, tiny_bert, encoder, method):
     assert np.array_equal(fitted.predict_proba(texts), published.predict_proba(texts))
 
 
-def test_mlflow_gets_the_record_once_and_only_the_first_version_is_champion(
-    settings, client, tiny_bert
-):
+def test_mlflow_gets_the_record_once(settings, client, tiny_bert):
     settings["encoder"] = tiny_bert
     first, again = (summary(launch(settings))["pans"] for _ in range(2))
     assert again == first | {"is_new_version": False}
@@ -159,8 +199,6 @@ def test_mlflow_gets_the_record_once_and_only_the_first_version_is_champion(
     for curve in ("loss.encoder.task", "loss.method.task"):
         assert len(client.get_metric_history(run_id, curve)) > 10
 
-    second = summary(launch(settings, seed=1))["pans"]
-    assert (second["model_uri"], second["is_champion"]) == (f"models:/{name}/2", False)
     assert str(client.get_model_version_by_alias(name, "champion").version) == "1"
     with pytest.raises(sentishift.SentishiftError, match=r"MLflow at .*not found"):
         sentishift.load("models:/nobody@champion")

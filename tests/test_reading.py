@@ -55,7 +55,7 @@ cell = st.text(st.characters(codec="utf-8", exclude_characters="\0\t"), max_size
 def test_a_written_table_reads_back_the_same(tmp_path_factory, suffix, rows):
     rows = [[f"x{text}", f"y{label}"] for text, label in rows]
     path = tmp_path_factory.getbasetemp() / f"round-trip{suffix}"
-    write_file(pd.DataFrame(rows, columns=["text", "label"]), path, inputs=[])
+    write_file([pd.DataFrame(rows, columns=["text", "label"])], path, inputs=[])
     assert read_file(path).to_numpy().tolist() == rows
 
 
@@ -79,7 +79,7 @@ def test_parquet_keeps_its_types_and_nan_is_no_label(tmp_path):
     pq.write_table(table, tmp_path / "in.parquet")
     sheet = Sheet.read(str(tmp_path / "in.parquet"))
     assert sheet.column("label", None) == ["1.0", ""]
-    write_file(sheet.frame, tmp_path / "out.parquet", inputs=[])
+    write_file([sheet.frame], tmp_path / "out.parquet", inputs=[])
     assert pd.read_parquet(tmp_path / "out.parquet")["shop"].tolist() == ["x", "y"]
     assert pq.read_table(tmp_path / "out.parquet")["id"].to_pylist() == [2**60 + 1, None]
 
@@ -124,7 +124,7 @@ def test_columns_are_found_by_usual_names_in_any_case():
 
 def test_formulas_are_written_as_text_and_numbers_as_they_were(tmp_path):
     cells = ["=1+1", "@SUM(A1)", "- nice", "+cmd|x", "-1", "-0.5", "007"]
-    write_file(pd.DataFrame({"=head": cells}), tmp_path / "out.csv", inputs=[])
+    write_file([pd.DataFrame({"=head": cells})], tmp_path / "out.csv", inputs=[])
     with (tmp_path / "out.csv").open(newline="", encoding="utf-8-sig") as file:
         found = [row[0] for row in csv.reader(file)]
     assert found == ["'=head", "'=1+1", "'@SUM(A1)", "'- nice", "'+cmd|x", "-1", "-0.5", "007"]
@@ -140,6 +140,6 @@ def test_scores_do_not_replace_a_users_column():
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     path = written(tmp_path, "out.parquet", "old")
     with pytest.raises(SentishiftError, match="do not fit the format"):
-        write_file(pd.DataFrame({"mixed": [1, "a"]}), path, inputs=[])
+        write_file([pd.DataFrame({"mixed": [1, "a"]})], path, inputs=[])
     assert path.read_text() == "old"
     assert list(tmp_path.iterdir()) == [path]

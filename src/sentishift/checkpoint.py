@@ -11,7 +11,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 SETTINGS_FILE = "sentishift.json"
 TENSORS_FILE = "sentishift.safetensors"
 
@@ -73,6 +73,12 @@ class Checkpoint:
     def with_part(self, name: str, part: "Checkpoint") -> "Checkpoint":
         joined = self.join(self.settings, **{name: part})
         return Checkpoint(joined.settings, self.tensors | joined.tensors)
+
+    def without(self, name: str) -> "Checkpoint":
+        return Checkpoint(
+            {key: value for key, value in self.settings.items() if key != name},
+            {key: each for key, each in self.tensors.items() if not key.startswith(f"{name}/")},
+        )
 
     def part(self, name: str) -> "Checkpoint":
         prefix = f"{name}/"

@@ -14,7 +14,8 @@ from sentishift.classifier import Array, Classifier
 from sentishift.word_counts import Vocabulary
 
 if TYPE_CHECKING:
-    from sentishift.data.records import Latents
+    from sentishift.data.records import LatentRows, Latents
+    from sentishift.student import Student
     from sentishift.trust.calibration import Calibration
 
 
@@ -47,6 +48,8 @@ class Member:
 class Committee:
     members: list[Member]
     offsets: Array
+    student: Student | None = None
+    """If there is one, the members answer only where it is unsure."""
 
     @classmethod
     def of(cls, *members: Member) -> Self:
@@ -59,8 +62,14 @@ class Committee:
     def logits(self, latents: Latents, texts: Sequence[str]) -> Array:
         return sum((member.logits(latents, texts) for member in self.members), self.offsets)
 
-    def predict_proba(self, latents: Latents, texts: Sequence[str]) -> Array:
-        return np.asarray(softmax(self.logits(latents, texts), axis=1))
+    def predict_proba(self, latents: LatentRows, texts: list[str]) -> Array:
+        logits, rows = np.zeros((len(texts), len(self.classes))), np.arange(len(texts))
+        if self.student:
+            logits = self.student.logits(texts)
+            rows = np.flatnonzero(~self.student.is_sure(logits))
+        if len(rows):
+            logits[rows] = self.logits(latents[rows], [texts[row] for row in rows])
+        return np.asarray(softmax(logits, axis=1))
 
     def calibrated(self, calibration: Calibration) -> Committee:
         members = [replace(each, weight=each.weight * calibration.slope) for each in self.members]
@@ -68,7 +77,8 @@ class Committee:
 
     def to_checkpoint(self) -> Checkpoint:
         parts = {f"member{n}": member.to_checkpoint() for n, member in enumerate(self.members)}
-        return Checkpoint.join({"members": list(parts), "offsets": self.offsets.tolist()}, **parts)
+        own = Checkpoint.join({"members": list(parts), "offsets": self.offsets.tolist()}, **parts)
+        return own.with_part("student", self.student.checkpoint) if self.student else own
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint) -> Self:
@@ -76,4 +86,8 @@ class Committee:
         if "members" not in settings:  # Formats 1 and 2 held one classifier.
             return cls.of(Member(Classifier.from_checkpoint(checkpoint)))
         members = [Member.from_checkpoint(checkpoint.part(name)) for name in settings["members"]]
-        return cls(members, np.array(settings["offsets"]))
+        if "student" not in settings:
+            return cls(members, np.array(settings["offsets"]))
+        from sentishift.student import Student  # Here, since it loads torch.
+
+        return cls(members, np.array(settings["offsets"]), Student(checkpoint.part("student")))

@@ -58,6 +58,15 @@ def _known_method(name: str) -> str:
     return name
 
 
+def _reachable_from_pods(locations: Iterable[str]) -> None:
+    for location in locations:
+        if not is_url(location) and not is_public(location):
+            raise ValueError(
+                f"{location} is on this machine, and nothing is uploaded to the cluster. Give a "
+                "URL such as s3://bucket/reviews.csv, or file:///path for a mounted volume"
+            )
+
+
 def _text_if_path(value: object) -> object:
     return str(value) if isinstance(value, Path) else value
 
@@ -226,6 +235,7 @@ class EncoderConfig(EncoderChoice):
     tune: bool = True
     tuning: Tuning = Tuning()
     source_rows: PositiveInt | None = None
+    reuse: Literal["champion"] | None = None
 
     @property
     def choice(self) -> EncoderChoice:
@@ -281,6 +291,8 @@ class MethodConfig(Section):
     standardise: bool = True
     head_layers: Annotated[int, Field(ge=2)] = 2
     alignment_weight: NonNegativeFloat = 1.0
+    student_loss: Share | None = None
+    """The accuracy that a distilled student may cost, or None for no student."""
     auto: Auto = Auto()
     cyclegan: CycleGan = CycleGan()
     wdirl: Wdirl = Wdirl()
@@ -381,12 +393,41 @@ class SourcedConfig(FitConfig):
     sources: Annotated[list[SourceFile], BeforeValidator(_listed), Field(min_length=1)]
 
 
+class Promotion(Section):
+    automatic: bool = True
+    margin: Share = 0.01
+    reference: Annotated[list[Location], BeforeValidator(_listed)] = []
+
+
+class Cluster(Section):
+    image: Text
+    gpu_image: Text | None = None
+    """Without one, every step runs on a CPU."""
+    gpu_resource: Text = "nvidia.com/gpu"
+
+
 class RunConfig(SourcedConfig):
     name: Name = "reviews"
     targets: Annotated[list[TargetFile], BeforeValidator(_listed), Field(min_length=1)]
     target_labels: Annotated[list[Location], BeforeValidator(_listed)] = []
+    promotion: Promotion = Promotion()
     out: Annotated[Text, AfterValidator(_absolute)] | None = None
     shards: PositiveInt | None = None
+    cluster: Cluster | None = None
+
+    @property
+    def locations(self) -> list[str]:
+        files = [each.path for each in [*self.sources, *self.targets]]
+        tests = [each.test_path for each in self.targets if each.test_path]
+        return [*files, *tests, *self.target_labels, *self.promotion.reference]
+
+    @model_validator(mode="after")
+    def _suits_the_cluster(self) -> Self:
+        if self.cluster:
+            _reachable_from_pods(self.locations)
+        if self.cluster and self.out:
+            raise ValueError("a pod's files do not outlive it, so leave 'out' out on a cluster")
+        return self
 
     @field_validator("out")
     @classmethod
@@ -399,3 +440,27 @@ class RunConfig(SourcedConfig):
     @property
     def shard_count(self) -> int:
         return self.shards or min(len(self.targets), MAX_DEFAULT_SHARDS)
+
+
+class ScoringConfig(Section):
+    model: Text
+    input: Location
+    output: Location
+    format: Literal["parquet", "csv", "tsv", "jsonl"] = "parquet"
+    text_column: str | list[str] | None = None
+    shards: PositiveInt = 1
+    part_rows: PositiveInt = 20_000
+    cluster: Cluster | None = None
+
+    @field_validator("model")
+    @classmethod
+    def _registered_or_a_folder(cls, model: str, info: ValidationInfo) -> str:
+        return model if model.startswith("models:/") else _absolute(model, info)
+
+    @model_validator(mode="after")
+    def _suits_the_cluster(self) -> Self:
+        if self.cluster:
+            _reachable_from_pods([self.input, self.output])
+        if self.cluster and not self.model.startswith("models:/"):
+            raise ValueError("on a cluster, give the model as models:/NAME@champion")
+        return self

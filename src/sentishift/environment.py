@@ -1,7 +1,9 @@
 """Local state and the switches of the libraries around us."""
 
 import os
+import platform
 import re
+import shutil
 from pathlib import Path
 
 
@@ -11,6 +13,15 @@ def home() -> Path:
 
 def tracking_uri() -> str:
     return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{home() / 'mlflow.db'}"
+
+
+def hardware_signature() -> str:
+    """What decides the device and the precision, as far as it shows without loading torch."""
+    from numpy._core._multiarray_umath import __cpu_features__ as features
+
+    bf16, gpu = features.get("AVX512BF16", False), bool(shutil.which("nvidia-smi"))
+    chosen = [os.environ.get(name) for name in ("SENTISHIFT_DEVICE", "CUDA_VISIBLE_DEVICES")]
+    return f"{platform.system()} {platform.machine()} {bf16=} {gpu=} {chosen=}"
 
 
 def without_credentials(text: str) -> str:

@@ -31,6 +31,10 @@ def fit(
 ) -> Model:
     """Trains a model for `target`. The settings are the keys of the YAML configuration."""
     config = parse(FitConfig, settings, origin="sentishift.fit")
+    if config.encoder.reuse:
+        raise SentishiftError(
+            "sentishift.fit has no registry, and so no champion. Leave encoder.reuse out."
+        )
     sheet = _sheet(target, "target", config.hints)
     handed = [] if target_labels is None else [_sheet(target_labels, "target_labels", config.hints)]
     (task,) = ingest(
@@ -59,7 +63,7 @@ def fit(
         encoder.encode(tokens),
         task.target,
         encoder.encode_texts(task.target.texts),
-        tokenizer,
+        pretrained,
         config.method,
         config.seed,
         (task.handed, encoder.encode_texts(task.handed.texts)) if task.handed else None,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 from os import PathLike, fspath
@@ -15,18 +16,24 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sentishift.checkpoint import SETTINGS_FILE, Checkpoint
+from sentishift.classifier import Array
 from sentishift.committee import Committee
 from sentishift.data.sheet import Sheet, Wanted, as_texts
 from sentishift.encoders import open_encoder
 from sentishift.encoders.base import Encoder
 from sentishift.errors import SentishiftError, one_line
+from sentishift.progress import progress
 from sentishift.scores import scores_frame
 from sentishift.storage import replacing
 
 if TYPE_CHECKING:
     from sentishift.config import FitConfig
+    from sentishift.data.records import LatentRows, Latents
+    from sentishift.trust.gauge import Gauge
 
-Texts: TypeAlias = str | Iterable[Any] | pd.DataFrame | PathLike[str]
+Texts: TypeAlias = str | Iterable[Any] | pd.DataFrame | PathLike[str] | None
+
+ROWS_AT_ONCE = 20_000
 
 
 class Model:
@@ -62,19 +69,22 @@ class Model:
     def encoder(self) -> Encoder:
         return open_encoder(self.checkpoint.part("encoder"))
 
+    @cached_property
+    def gauge(self) -> Gauge:
+        from sentishift.trust.gauge import Gauge
+
+        return Gauge.from_checkpoint(self.checkpoint.part("classifier").part("gauge"))
+
+    @property
+    def is_multilingual(self) -> bool:
+        return bool(self.checkpoint.settings["encoder"].get("multilingual"))
+
     def predict(self, texts: Texts) -> NDArray[Any]:
         return np.array(self.predict_frame(texts)["prediction"], dtype=object)
 
     def predict_proba(self, texts: Texts) -> NDArray[np.float64]:
         """One column for each of `classes_`."""
-        cells = self._cells(texts)
-        probabilities = np.full((len(cells), len(self.classes_)), np.nan)
-        if rows := [row for row, cell in enumerate(cells) if cell.strip()]:
-            kept = [cells[row] for row in rows]
-            probabilities[rows] = self._committee.predict_proba(
-                self.encoder.encode_texts(kept), kept
-            )
-        return probabilities
+        return self._read(self._cells(texts), None)[0]
 
     def predict_frame(self, texts: Texts) -> pd.DataFrame:
         """The columns `prediction` and `p_<class>`, under the input's index if it has one."""
@@ -86,7 +96,6 @@ class Model:
     def shares(self, texts: Texts, by: Iterable[Any] | None = None) -> dict[str, Any]:
         """Estimates the class shares of these texts afresh, and of each group that `by` names."""
         # Here, since predicting needs neither the optimiser nor the language models.
-        from sentishift.trust.gauge import Gauge
         from sentishift.trust.later_files import shares_of
 
         if not self.assessment:
@@ -100,30 +109,58 @@ class Model:
         has_text = [bool(cell.strip()) for cell in cells]
         if not (kept := list(compress(cells, has_text))):
             raise SentishiftError("No row has text, so there are no shares. Check the text column.")
-        gauge = Gauge.from_checkpoint(self.checkpoint.part("classifier").part("gauge"))
+        starts = range(0, len(kept), ROWS_AT_ONCE)
+        latents = (self.encoder.encode_texts(kept[n : n + ROWS_AT_ONCE]) for n in starts)
         return shares_of(
-            gauge,
-            gauge.scores(self.encoder.encode_texts(kept)),
+            self.gauge,
+            np.vstack([self.gauge.scores(each) for each in latents]),
             kept,
             None if names is None else list(compress(names, has_text)),
             self.assessment["languages"]["sources"],
-            self.checkpoint.settings["encoder"].get("multilingual", False),
+            self.is_multilingual,
         )
 
-    def texts_of(self, sheet: Sheet, text_column: Wanted = None) -> list[str]:
+    def scores_and_gauge(self, cells: list[str], stride: int) -> tuple[pd.DataFrame, Array | None]:
+        """`predict_frame`'s result, and the gauge's scores of every so-manyth text."""
+        probabilities, gauged = self._read(cells, stride if self.assessment else None)
+        scores = scores_frame(probabilities, self._committee.classes)
+        return scores, np.vstack(gauged) if gauged else None
+
+    def _read(self, cells: list[str], stride: int | None) -> tuple[Array, list[Array]]:
+        probabilities, gauged = np.full((len(cells), len(self.classes_)), np.nan), []
+        with_text = [row for row, cell in enumerate(cells) if cell.strip()]
+        for start in progress(range(0, len(with_text), ROWS_AT_ONCE), "Rows"):
+            rows = with_text[start : start + ROWS_AT_ONCE]
+            kept = [cells[row] for row in rows]
+            latents: LatentRows = (
+                _OnDemand(self, kept)
+                if self._committee.student
+                else self.encoder.encode_texts(kept)
+            )
+            probabilities[rows] = self._committee.predict_proba(latents, kept)
+            if stride:
+                gauged.append(self.gauge.scores(latents[np.arange(0, len(kept), stride)]))
+        return probabilities, gauged
+
+    def text_places(self, sheet: Sheet, text_column: Wanted = None) -> list[int]:
         """Prefers `text_column`, then the columns that were named in training, then usual names."""
         if not text_column and (trained_on := self.checkpoint.settings["text_column"]):
             with suppress(SentishiftError):
-                return sheet.column("text", trained_on)
-        return sheet.column("text", text_column)
+                return sheet.places("text", trained_on)
+        return sheet.places("text", text_column)
 
     def _cells(self, texts: Texts) -> list[str]:
+        if isinstance(texts, list) and all(type(text) is str for text in texts):
+            return texts
         if isinstance(texts, PathLike):
-            return self.texts_of(Sheet.read(fspath(texts)))
-        frame = _as_frame(texts)
-        if len(frame.columns) == 1:
-            return as_texts(frame.iloc[:, 0])
-        return self.texts_of(Sheet("frame", "The input", frame)) if len(frame) else []
+            sheet = Sheet.read(fspath(texts))
+        else:
+            sheet = Sheet("frame", "The input", as_frame(texts))
+            if len(sheet.names) == 1:
+                return as_texts(sheet.frame.iloc[:, 0])
+            if not len(sheet.frame):
+                return []
+        return sheet.texts_at(self.text_places(sheet))
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Writes the model's two files, and leaves anything else in the folder alone."""
@@ -145,7 +182,18 @@ class Model:
             raise SentishiftError(f"{name or folder}: cannot load: {one_line(error)}.") from error
 
 
-def _as_frame(texts: str | Iterable[Any] | pd.DataFrame) -> pd.DataFrame:
+@dataclass(frozen=True)
+class _OnDemand:
+    """Encodes only the rows that are asked for."""
+
+    model: Model
+    texts: list[str]
+
+    def __getitem__(self, rows: NDArray[np.int64]) -> Latents:
+        return self.model.encoder.encode_texts([self.texts[row] for row in rows])
+
+
+def as_frame(texts: str | Iterable[Any] | pd.DataFrame | None) -> pd.DataFrame:
     """MLflow's server hands requests over as frames, lists, arrays, or dicts of arrays."""
     if isinstance(texts, pd.DataFrame):
         return texts
@@ -153,4 +201,4 @@ def _as_frame(texts: str | Iterable[Any] | pd.DataFrame) -> pd.DataFrame:
         columns = {name: np.array(cells, dtype=object, ndmin=1) for name, cells in texts.items()}
         return pd.DataFrame(columns)
     rows = np.atleast_1d(texts).tolist() if isinstance(texts, np.ndarray) else texts
-    return pd.DataFrame([rows] if isinstance(rows, str) else list(rows), dtype=object)
+    return pd.DataFrame([rows] if isinstance(rows, str | None) else list(rows), dtype=object)

@@ -4,11 +4,13 @@ import hashlib
 import json
 import os
 import shutil
+import warnings
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
-import mlflow.pyfunc
-
+from sentishift.digests import code_sha256, file_sha256
 from sentishift.model import Model
 
 MODEL_FOLDER, CARD_FILE, CHECKSUMS_FILE = "model", "MODEL_CARD.md", "checksums.json"
@@ -26,52 +28,60 @@ ENCODER_REQUIREMENTS = {
 }
 
 
+@cache
+def library_digest() -> str:
+    return code_sha256(PACKAGE, without=NOT_SHIPPED)
+
+
 def package_digest(model: Model) -> str:
     """Of the model and the code that ships with it, so that a fix to either makes a new version."""
-    digest = hashlib.sha256(model.checkpoint.digest.encode())
-    for path in sorted(PACKAGE.rglob("*.py")):
-        if path.relative_to(PACKAGE).parts[0] not in NOT_SHIPPED:
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
+    return hashlib.sha256(f"{model.checkpoint.digest}{library_digest()}".encode()).hexdigest()
 
 
 def save_pyfunc(model: Model, card: str, scratch: Path) -> Path:
+    import mlflow.pyfunc  # Here, since it is slow to load and most runs register nothing.
+
     model.save(scratch / MODEL_FOLDER)
     unneeded = shutil.ignore_patterns(*NOT_SHIPPED)
     code = shutil.copytree(PACKAGE, scratch / PACKAGE.name, ignore=unneeded)
     # MLflow would otherwise copy the working folder's uv project into the model.
     os.environ["MLFLOW_UV_AUTO_DETECT"] = "false"
+    warnings.filterwarnings("ignore", ".*An input example was not provided")
     mlflow.pyfunc.save_model(
         scratch / "pyfunc",
         python_model=str(PACKAGE / "pyfunc_entry.py"),
         artifacts={"model": str(scratch / MODEL_FOLDER)},
         code_paths=[str(code)],
-        pip_requirements=_pinned_requirements(model),
-        signature=False,
+        pip_requirements=pinned_requirements(model),
+        signature=_output_signature(model),
     )
     (scratch / "pyfunc" / CARD_FILE).write_text(card, encoding="utf-8")
     files = (
         path for path in (scratch / "pyfunc").rglob("*") if path.is_file() and path.suffix != ".pyc"
     )
-    sums = {path.relative_to(scratch / "pyfunc").as_posix(): _sha256(path) for path in files}
+    sums = {path.relative_to(scratch / "pyfunc").as_posix(): file_sha256(path) for path in files}
     (scratch / "pyfunc" / CHECKSUMS_FILE).write_text(json.dumps(sums, indent=2))
     return scratch / "pyfunc"
+
+
+def _output_signature(model: Model) -> Any:
+    """Tells Spark the columns. One of the inputs would refuse lists and empty frames."""
+    from mlflow.models import ModelSignature
+    from mlflow.types import ColSpec, Schema
+
+    shares = [ColSpec("double", f"p_{name}") for name in model.classes_]
+    return ModelSignature(outputs=Schema([ColSpec("string", "prediction"), *shares]))
 
 
 def is_intact(pyfunc: Path) -> bool:
     try:
         sums = json.loads((pyfunc / CHECKSUMS_FILE).read_bytes())
-        return all(_sha256(pyfunc / name) == digest for name, digest in sums.items())
+        return all(file_sha256(pyfunc / name) == digest for name, digest in sums.items())
     except (OSError, ValueError):
         return False
 
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _pinned_requirements(model: Model) -> list[str]:
+def pinned_requirements(model: Model) -> list[str]:
     kind = model.checkpoint.settings["encoder"]["kind"]
     names = REQUIREMENTS + ENCODER_REQUIREMENTS.get(kind, [])
     # A local suffix, as in 2.13.0+cpu, names a build that package indexes do not have.

@@ -23,7 +23,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
         problem = getattr(error, "problem", None) or one_line(error)
         raise SentishiftError(f"{place}: not readable as YAML ({problem}). Mend it.") from error
     if not isinstance(values, dict):
-        raise SentishiftError(f"{path}: holds no settings. Add 'sources' and 'targets'.")
+        raise SentishiftError(f"{path}: holds no settings. Add some; see docs/configuration.md.")
     return values
 
 

@@ -1,7 +1,7 @@
 """Progress bars on standard error, shown only for work that takes a while."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from typing import TypeVar
 
 from tqdm import tqdm
@@ -9,7 +9,18 @@ from tqdm import tqdm
 Item = TypeVar("Item")
 
 
-def progress(items: Iterable[Item], description: str) -> Iterator[Item]:
+def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+    if isinstance(items, Sized) and len(items) < 2:
+        yield from items
+        return
     # A log file keeps every redraw, so it gets few of them.
     interval = 0.2 if sys.stderr.isatty() else 15
-    yield from tqdm(items, desc=description, delay=1, mininterval=interval, maxinterval=interval)
+    yield from tqdm(
+        items,
+        desc=description,
+        total=total,
+        leave=None,
+        delay=1,
+        mininterval=interval,
+        maxinterval=interval,
+    )

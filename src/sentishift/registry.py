@@ -3,16 +3,17 @@
 import logging
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import mlflow.artifacts
 from filelock import FileLock
 from mlflow import MlflowClient
+from mlflow.entities.model_registry import ModelVersion
 from mlflow.exceptions import MlflowException
-from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 from sqlalchemy.exc import SQLAlchemyError
 
 from sentishift.environment import home, tracking_uri, without_credentials
@@ -21,8 +22,11 @@ from sentishift.model import Model
 from sentishift.packaging import MODEL_FOLDER, is_intact, package_digest, save_pyfunc
 from sentishift.storage import replacing
 
-CHAMPION = "champion"
-DIGEST_TAG = "sentishift.package_sha256"
+CHAMPION, CHALLENGER = "champion", "challenger"
+DIGEST_TAG, INPUTS_TAG = "sentishift.package_sha256", "sentishift.inputs_sha256"
+DECISION_TAG, REASON_TAG = "sentishift.decision", "sentishift.reason"
+REPLACED_TAG = "sentishift.replaced"
+PENDING = "pending"
 MAX_DESCRIPTION_LENGTH = 5000
 
 
@@ -51,6 +55,8 @@ def _create_database(path: Path) -> None:
     """Beside its place, since MLflow can neither share nor resume the making of one."""
     if path.exists():
         return
+    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
             with replacing(path) as scratch:
@@ -63,69 +69,138 @@ def check_reachable() -> None:
         client.search_registered_models(max_results=1)
 
 
-def load_registered(uri: str) -> Model:
+def every_page(search: Callable[..., Any], *arguments: Any) -> Iterator[Any]:
+    page = search(*arguments)
+    yield from page
+    while page.token:
+        page = search(*arguments, page_token=page.token)
+        yield from page
+
+
+def versions_tagged(client: MlflowClient, name: str, tag: str, value: str) -> list[ModelVersion]:
+    """Oldest first."""
+    found = client.search_model_versions(f"name = '{name}' and tags.`{tag}` = '{value}'")
+    return sorted(found, key=lambda each: int(each.version))
+
+
+def aliased(client: MlflowClient, name: str, alias: str) -> str | None:
+    version = client.get_registered_model(name).aliases.get(alias)
+    return str(version) if version else None
+
+
+def numbered(client: MlflowClient, name: str, version_or_alias: str) -> str:
+    if version_or_alias.isdecimal():
+        return version_or_alias
+    return str(client.get_model_version_by_alias(name, version_or_alias).version)
+
+
+def pinned(uri: str) -> tuple[str, str]:
+    """The name and the version that it stands for now."""
     # MLflow's own resolver would ask its global tracking URI, which is not ours to set.
     parts = re.fullmatch(r"models:/([^/@]+)(?:@([^/@]+)|/(\d+))", uri)
     if not parts:
         raise SentishiftError(f"{uri}: write models:/NAME@ALIAS or models:/NAME/VERSION.")
-    name, alias, version = parts.groups()
+    with connected() as client:
+        return parts[1], numbered(client, parts[1], parts[2] or parts[3])
+
+
+def load_registered(uri: str) -> Model:
+    name, version = pinned(uri)
     with connected() as client, TemporaryDirectory() as scratch:
-        version = version or client.get_model_version_by_alias(name, alias).version
         location = client.get_model_version_download_uri(name, version)
         try:
-            folder = mlflow.artifacts.download_artifacts(
-                f"{location}/artifacts/{MODEL_FOLDER}",
-                dst_path=scratch,
-                tracking_uri=tracking_uri(),
-            )
+            folder = _fetched(f"{location}/artifacts/{MODEL_FOLDER}", scratch)
         except (MlflowException, OSError) as error:
             raise SentishiftError(
                 f"{uri}: its files cannot be fetched ({without_credentials(one_line(error))}). "
                 "If they are lost, train again, which restores them."
             ) from error
-        return Model.read(Path(folder), name=uri)
+        return Model.read(folder, name=uri)
+
+
+def _fetched(location: str, scratch: str) -> Path:
+    """Files that are on this machine are read where they lie."""
+    destination = None if location.startswith(("file:", "/")) else scratch
+    return Path(
+        mlflow.artifacts.download_artifacts(
+            location, dst_path=destination, tracking_uri=tracking_uri()
+        )
+    )
+
+
+def champion_with_encoder(name: str, encoder: str) -> str | None:
+    """The URI of the champion's version, if there is one and it has that encoder."""
+    with connected() as client:
+        if not client.search_registered_models(f"name = '{name}'"):
+            return None
+        version = aliased(client, name, CHAMPION)
+        run_id = version and client.get_model_version(name, version).run_id
+        if run_id and client.get_run(run_id).data.params.get("encoder.name") == encoder:
+            return f"models:/{name}/{version}"
+        return None
+
+
+def trained_alike(
+    client: MlflowClient, name: str, inputs: str, model: Model
+) -> tuple[str, Model] | None:
+    """A sound version from the same inputs, if that holds another model than this."""
+    alike = versions_tagged(client, name, INPUTS_TAG, inputs)
+    if any(each.tags[DIGEST_TAG] == package_digest(model) for each in alike):
+        return None
+    for each in alike:
+        if _is_whole(each):
+            return str(each.version), load_registered(f"models:/{name}/{each.version}")
+    return None
 
 
 def register(
-    client: MlflowClient, name: str, model: Model, card: str, run_id: str
+    client: MlflowClient,
+    name: str,
+    model: Model,
+    card: str,
+    run_id: str,
+    tags: dict[str, str],
+    upload_more: Callable[[str], None],
 ) -> tuple[str, bool]:
     """The version that holds `model`, and whether this call had to create it."""
+
+    def upload(run: str) -> None:
+        upload_more(run)
+        with TemporaryDirectory() as scratch:
+            client.log_artifacts(run, str(save_pyfunc(model, card, Path(scratch))), "model")
+
     digest = package_digest(model)
-    same = client.search_model_versions(f"name = '{name}' and tags.`{DIGEST_TAG}` = '{digest}'")
-    if same:
-        if not _is_whole(client, str(same[0].run_id)):
-            _upload(client, model, card, str(same[0].run_id))
+    if same := versions_tagged(client, name, DIGEST_TAG, digest):
+        if not _is_whole(same[0]):
+            upload(str(same[0].run_id))
         return str(same[0].version), False
     # The files go first, so that no version ever points at half a model.
-    _upload(client, model, card, run_id)
-    try:
+    upload(run_id)
+    with unless_it_exists():
         client.create_registered_model(name)
+    source = f"{client.get_run(run_id).info.artifact_uri}/model"
+    tags = tags | {DIGEST_TAG: digest, DECISION_TAG: PENDING}
+    version = client.create_model_version(
+        name, source, run_id, tags=tags, description=card[:MAX_DESCRIPTION_LENGTH]
+    ).version
+    first = versions_tagged(client, name, DIGEST_TAG, digest)[0].version
+    if first != version:  # A run with the same inputs was a moment ahead.
+        client.delete_model_version(name, version)
+    return str(first), first == version
+
+
+@contextmanager
+def unless_it_exists() -> Iterator[None]:
+    try:
+        yield
     except MlflowException as error:
         if error.error_code != "RESOURCE_ALREADY_EXISTS":
             raise
-    source = f"{client.get_run(run_id).info.artifact_uri}/model"
-    version = client.create_model_version(
-        name, source, run_id, tags={DIGEST_TAG: digest}, description=card[:MAX_DESCRIPTION_LENGTH]
-    )
-    return str(version.version), True
 
 
-def _is_whole(client: MlflowClient, run_id: str) -> bool:
+def _is_whole(entry: ModelVersion) -> bool:
     with TemporaryDirectory() as scratch:
         try:
-            return is_intact(Path(client.download_artifacts(run_id, "model", scratch)))
+            return is_intact(_fetched(str(entry.source), scratch))
         except (MlflowException, OSError):
             return False
-
-
-def _upload(client: MlflowClient, model: Model, card: str, run_id: str) -> None:
-    with TemporaryDirectory() as scratch:
-        client.log_artifacts(run_id, str(save_pyfunc(model, card, Path(scratch))), "model")
-
-
-def ensure_champion(client: MlflowClient, name: str, version: str) -> str:
-    """The champion's version, which becomes `version` only if there was none."""
-    if champion := client.get_registered_model(name).aliases.get(CHAMPION):
-        return str(champion)
-    client.set_registered_model_alias(name, CHAMPION, version)
-    return version

@@ -82,6 +82,54 @@ def print_backtest(result: dict[str, Any], stderr: bool) -> None:
     _print(header, rows, notes, stderr)
 
 
+def print_models(models: list[dict[str, Any]]) -> None:
+    keys = ("name", "target", "language", "champion", "challenger")
+    rows = [[*(str(each[key] or "") for key in keys), _estimate(each)] for each in models]
+    header = [*map(str.title, keys), "Estimated accuracy"]
+    _print(header, rows, [] if models else ["No model matches."], stderr=False)
+
+
+def print_versions(versions: list[dict[str, Any]], shown: dict[str, Any]) -> None:
+    rows = [
+        [
+            " ".join([str(each["version"]), *each["aliases"]]),
+            each["created"][:16].replace("T", " "),
+            _estimate(each),
+            ". ".join(filter(None, [each["decision"], each["reason"]])),
+        ]
+        for each in versions
+    ]
+    facts = {key: shown[key] for key in ("target", "language")} | shown["lineage"]
+    notes = [shown["uri"], *(f"  {key}: {value}" for key, value in facts.items() if value)]
+    _print(["Version", "Created (UTC)", "Estimate", "Decision"], rows, notes, stderr=False)
+
+
+def print_schedules(schedules: list[dict[str, Any]]) -> None:
+    rows = [[str(value) for value in each.values()] for each in schedules]
+    notes = [] if schedules else ["There is no schedule."]
+    _print(["Name", "Cron", "Active", "CronJob"], rows, notes, stderr=False)
+
+
+def print_scoring(report: dict[str, Any]) -> None:
+    training, text = report["training"], report["text_drift"]
+    rows, notes = [], [f"Scored {report['rows']:,} rows with {report['model']}: {report['output']}"]
+    if training and "class_shares" in report:
+        rows = [["Training target", _shares(training)], ["These rows", _shares(report)]]
+        moved = "have" if report["share_drift"]["has_drifted"] else "have not clearly"
+        notes += [_verdict(report), f"The class shares {moved} drifted."]
+    if text:
+        moved = "has" if text["has_drifted"] else "has not clearly"
+        notes += [f"The text {moved} drifted (distance {text['distance']:.2f})."]
+        notes += (
+            [f"More common now: {', '.join(words)}."] if (words := text["rising_words"]) else []
+        )
+    _print(["", "Class shares (90% interval)"], rows, notes, stderr=True)
+
+
+def _estimate(version: dict[str, Any]) -> str:
+    return "" if version["estimated_accuracy"] is None else f"{version['estimated_accuracy']:.1%}"
+
+
 def _shares(found: dict[str, Any]) -> str:
     return "\n".join(
         f"{with_interval(share, found['class_share_intervals'][name])} {name}"
@@ -101,11 +149,13 @@ def _verdict(found: dict[str, Any]) -> str:
 
 
 def _notes(target: dict[str, Any]) -> Iterator[str]:
-    data, scores = target["data"], target["scores"]["whole"]
+    data, scores, promotion = target["data"], target["scores"]["whole"], target["promotion"]
     yield _verdict(target)
     age = "new" if target["is_new_version"] else "unchanged"
     rank = "champion" if target["is_champion"] else "not champion"
     yield f"{target['model_uri']} ({age}, {rank}) uses {target['chosen']}."
+    if promotion["decision"] and (target["is_new_version"] or not target["is_champion"]):
+        yield f"{promotion['decision']}. {promotion['reason']}"
     yield (
         f"{data['target_rows']:,} rows. Learnt from {data['source_rows']:,} source rows; "
         f"dropped {data['source_rows_overlapping']:,} that also stand in the target."

@@ -13,6 +13,7 @@ from mlflow.entities import Metric, Param
 
 from sentishift.curves import Curves
 from sentishift.environment import home
+from sentishift.registry import unless_it_exists
 
 CONTENT_TAG = "sentishift.run_sha256"
 MAX_PARAMETER_LENGTH = 6000
@@ -54,7 +55,9 @@ def _experiment_id(client: MlflowClient, name: str) -> str:
     # A server chooses its own location; a database would use ./mlruns, wherever we happen to be.
     is_served = not client.tracking_uri.startswith(("sqlite", "postgresql", "mysql", "mssql"))
     location = None if is_served else (home() / "artifacts" / name).as_uri()
-    return client.create_experiment(name, artifact_location=location)
+    with unless_it_exists():
+        return client.create_experiment(name, artifact_location=location)
+    return _experiment_id(client, name)
 
 
 def _parameters(parameters: Mapping[str, Any]) -> list[Param]:

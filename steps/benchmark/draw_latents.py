@@ -5,6 +5,7 @@ import pyarrow as pa
 from zenml import step
 
 from materializers.checkpoints import Checkpoints
+from materializers.latents import LatentFiles
 from materializers.parquet import Tables
 from sentishift.benchmark.latent_figures import (
     TSNE_TARGETS,
@@ -19,7 +20,7 @@ from sentishift.config import MethodConfig
 
 @step
 def draw_latents(
-    plans: Checkpoints, inputs: list[Tables], method: MethodConfig, seed: int
+    plans: Checkpoints, inputs: list[LatentFiles], method: MethodConfig, seed: int
 ) -> Annotated[Tables, "figures"]:
     """Trains C-CycleGAN again, watching its generator."""
     traces = {

@@ -4,6 +4,7 @@ import pyarrow as pa
 from zenml import step
 
 from materializers.checkpoints import Checkpoints
+from materializers.latents import LatentFiles, Pending
 from materializers.notes import Notes
 from materializers.parquet import Tables
 from sentishift.benchmark.study import texts_of, with_inputs
@@ -16,18 +17,19 @@ from sentishift.stages.train import train
 
 
 @step
-def number_words(corpus: Tables, other_texts: Tables) -> Annotated[Tables, "word_numbers"]:
+def number_words(corpus: Tables, other_texts: Tables) -> Annotated[LatentFiles, "word_numbers"]:
     """What TextCNN takes in place of latents."""
-    numbers = Tables()
+    numbers = LatentFiles()
     for group in corpus:
-        numbers[group] = latents_to_table(word_numbers(texts_of(group, [corpus, other_texts])))
+        table = latents_to_table(word_numbers(texts_of(group, [corpus, other_texts])))
+        numbers[group] = Pending(iter([table]), None)
     return numbers
 
 
 @step
 def trial(
     plans: Checkpoints,
-    inputs: list[Tables],
+    inputs: list[LatentFiles],
     setup: Setup,
     seed: int,
     target_labels: Tables | None = None,
@@ -44,7 +46,7 @@ def trial(
 @step
 def auto_trial(
     plans: Checkpoints,
-    inputs: list[Tables],
+    inputs: list[LatentFiles],
     texts: list[Tables],
     tokenizers: Checkpoints,
     method: MethodConfig,
@@ -56,6 +58,6 @@ def auto_trial(
         sources, target = plan.records(texts_of(plan.group, texts))
         ours, theirs = rows[plan.source_rows], rows[plan.target_rows]
         adapted = train(sources, ours, target, theirs, tokenizers[plan.group], method, seed)
-        logits = adapted.committee.logits(theirs, target.texts)
-        predictions[name], curves[name] = pa.table({"model": logits.argmax(axis=1)}), adapted.curves
+        predicted = adapted.committee.predict_proba(theirs, target.texts).argmax(axis=1)
+        predictions[name], curves[name] = pa.table({"model": predicted}), adapted.curves
     return predictions, curves

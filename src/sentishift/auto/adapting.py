@@ -19,6 +19,7 @@ from sentishift.methods import AUTO, BASELINE
 from sentishift.methods.loop import start
 from sentishift.trust.accuracy import estimate_accuracy, humility
 from sentishift.trust.calibration import calibrate
+from sentishift.trust.drift import Profile
 from sentishift.trust.gauge import Gauge
 from sentishift.trust.mixture import Known
 from sentishift.trust.survey import distance_concerns, survey
@@ -33,11 +34,13 @@ class Adapted:
     gauge: Gauge
     assessment: dict[str, Any]
     curves: Curves
+    profile: Profile
 
     def to_checkpoint(self) -> Checkpoint:
         own = self.committee.to_checkpoint()
         whole = Checkpoint(own.settings | {"assessment": self.assessment}, own.tensors)
-        return whole.with_part("gauge", self.gauge.to_checkpoint())
+        whole = whole.with_part("gauge", self.gauge.to_checkpoint())
+        return whole.with_part("profile", self.profile.to_checkpoint())
 
 
 def adapt(situation: Situation, config: MethodConfig) -> Adapted:
@@ -69,7 +72,7 @@ def adapt(situation: Situation, config: MethodConfig) -> Adapted:
         "labels_handed_over": len(situation.handed or ()),
     }
     gauge = mixture.informed_gauge() if situation.handed else mixture.gauge
-    return Adapted(committee, gauge, assessment, choice.curves)
+    return Adapted(committee, gauge, assessment, choice.curves, Profile.of(sample.texts))
 
 
 def _taught(choice: Choice, handed: Handed) -> Choice:

@@ -15,7 +15,7 @@ from sentishift.benchmark.study import Plan
 from sentishift.classifier import Array
 from sentishift.config import MethodConfig
 from sentishift.data.records import Latents
-from sentishift.methods.batches import Batch, dense
+from sentishift.methods.batches import Batch, Resident, dense
 from sentishift.methods.c_cyclegan import CCycleGAN
 from sentishift.methods.contract import Problem
 from sentishift.methods.networks import as_array
@@ -50,7 +50,7 @@ def trace(plan: Plan, latents: Latents, method: MethodConfig, seed: int) -> Trac
         random.permutation(each.shape[0])[:POINTS]
         for each in (problem.source.latents, problem.target.latents)
     )
-    sample = Batch(problem, learner.scaling, learner.device, rows, target_rows, progress=0)
+    sample = Batch(Resident(problem, learner.scaling, learner.device), rows, target_rows, 0)
 
     @torch.no_grad()
     def stage(step: int) -> Stage:

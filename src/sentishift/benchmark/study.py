@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sentishift.checkpoint import Checkpoint
-from sentishift.data.records import Latents, Sources, Target, latents_from_table
+from sentishift.data.latent_files import LatentFile
+from sentishift.data.records import Latents, Sources, Target
 from sentishift.methods.contract import Labelled, Unlabelled
 
 
@@ -59,13 +60,13 @@ class Plan:
 
 
 def with_inputs(
-    plans: Mapping[str, Checkpoint], inputs: Sequence[Mapping[str, pa.Table]]
+    plans: Mapping[str, Checkpoint], inputs: Sequence[Mapping[str, LatentFile]]
 ) -> Iterator[tuple[str, Plan, Latents]]:
     """Each task, with the encoded corpus and other texts of its group, one below the other."""
 
     @lru_cache(maxsize=1)
     def stacked(group: str) -> Latents:
-        parts = [latents_from_table(tables[group]) for tables in inputs if group in tables]
+        parts = [files[group].whole() for files in inputs if group in files]
         return np.vstack(parts) if isinstance(parts[0], np.ndarray) else sparse.vstack(parts)
 
     for name, checkpoint in plans.items():

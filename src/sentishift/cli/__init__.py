@@ -4,14 +4,19 @@ import click
 
 from sentishift.cli.backtest import backtest
 from sentishift.cli.benchmark import benchmark
+from sentishift.cli.cluster import schedule, stack
 from sentishift.cli.inspect import inspect
+from sentishift.cli.models import models
 from sentishift.cli.score import evaluate, predict
 from sentishift.cli.train import train
 from sentishift.cli.trust import shares, suggest_labels
 
 
 @click.group(
-    commands=[train, inspect, predict, evaluate, shares, suggest_labels, backtest, benchmark],
+    commands=[
+        *(train, inspect, predict, evaluate, shares, suggest_labels, backtest, benchmark),
+        *(models, stack, schedule),
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="sentishift")

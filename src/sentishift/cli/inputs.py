@@ -20,12 +20,17 @@ class Inputs:
     """What the user gave, over what the model was trained with."""
 
 
-def open_inputs(location: str, file: str, given: dict[str, Any]) -> Inputs:
+def open_model(location: str, given: dict[str, Any]) -> tuple[Model, Columns]:
     model = sentishift.load(location)
     stored = model.checkpoint.settings
     trained: dict[str, Any] = {
         key: stored[key] for key in ("text_column", "labels") if key in stored
     }
-    columns = parse(Columns, merged(trained, given), origin="sentishift")
+    return model, parse(Columns, merged(trained, given), origin="sentishift")
+
+
+def open_inputs(location: str, file: str, given: dict[str, Any]) -> Inputs:
+    model, columns = open_model(location, given)
     sheet = Sheet.read(file, hints=columns.hints)
-    return Inputs(model, sheet, model.texts_of(sheet, given.get("text_column")), columns)
+    texts = sheet.texts_at(model.text_places(sheet, given.get("text_column")))
+    return Inputs(model, sheet, texts, columns)

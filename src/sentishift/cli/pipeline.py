@@ -52,7 +52,7 @@ def _run(
     def attempt(cached: bool) -> Result:
         return outputs(pipeline.with_options(enable_cache=cached)(*arguments).steps)
 
-    with _stdout_to_stderr():
+    with stdout_to_stderr():
         result: Result = pipelines("faults").surviving(
             partial(attempt, use_cache), partial(attempt, False)
         )
@@ -81,7 +81,7 @@ def pipelines(name: str) -> Any:
 
 
 @contextmanager
-def _stdout_to_stderr() -> Iterator[None]:
+def stdout_to_stderr() -> Iterator[None]:
     """ZenML logs to standard output through a handle of its own, so the descriptor is moved."""
     sys.stdout.flush()
     saved = os.dup(1)

@@ -1,5 +1,6 @@
 """`sentishift predict` and `sentishift evaluate`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,17 +21,32 @@ def predict(model: str, file: str, output: Path, **settings: Any) -> None:
 
     MODEL is a folder, models:/NAME@champion or models:/NAME/VERSION.
     """
-    from sentishift.cli.inputs import open_inputs
+    from sentishift.cli.inputs import open_model
+    from sentishift.data.streaming import Stream
     from sentishift.data.writing import check_output, with_scores, write_file
+    from sentishift.model import ROWS_AT_ONCE
+    from sentishift.progress import progress
 
     check_output(output, [file])
-    inputs = open_inputs(model, file, options.given(**settings))
-    scored = with_scores(inputs.sheet.frame, inputs.model.predict_frame(inputs.texts))
-    write_file(scored, output, [file])
-    added = ", ".join(scored.columns[len(inputs.sheet.names) :])
-    if empty := sum(not text.strip() for text in inputs.texts):
+    loaded, columns = open_model(model, options.given(**settings))
+    stream = Stream.of(file, columns.hints)
+    places = loaded.text_places(stream.first, settings["text_column"])
+    added, empty = "", 0
+
+    def scored() -> Iterator[Any]:
+        nonlocal added, empty
+        parts, count = stream.sheets(ROWS_AT_ONCE), -(-stream.rows // ROWS_AT_ONCE)
+        for sheet in progress(parts, "All rows", count) if count > 1 else parts:
+            scores = loaded.predict_frame(sheet.texts_at(places))
+            rows = with_scores(sheet.frame, scores)
+            added = ", ".join(rows.columns[len(sheet.names) :])
+            empty += scores["prediction"].isna().sum()
+            yield rows
+
+    write_file(scored(), output, [file])
+    if empty:
         added += f"; {empty:,} have no text, and so no prediction"
-    click.echo(f"Wrote {len(scored):,} rows to {output}, adding {added}.", err=True)
+    click.echo(f"Wrote {stream.rows:,} rows to {output}, adding {added}.", err=True)
 
 
 @click.command()

@@ -23,18 +23,27 @@ if TYPE_CHECKING:
 @click.option("--name", help="Models are registered as NAME-<target>.  [default: reviews]")
 @click.option("--target-labels", multiple=True, metavar="FILE",
               help="Labelled rows of the targets to learn from; see suggest-labels.")  # fmt: skip
+@click.option("--reference", multiple=True, metavar="FILE",
+              help="Labelled rows of the targets, only to judge a new version by.")  # fmt: skip
 @options.training_options
 @click.option("--out", metavar="DIR", help="Also write each model to DIR/<target>/.")
 @options.json_option
 def train(
-    encoder: str | None, no_tune: bool, no_cache: bool, as_json: bool, **settings: Any
+    encoder: str | None,
+    no_tune: bool,
+    no_cache: bool,
+    as_json: bool,
+    reference: tuple[str, ...],
+    **settings: Any,
 ) -> None:
     """Train and register a classifier for each target, and score the target's rows."""
     from sentishift.config import RunConfig
     from sentishift.parsing import parse
 
     values = options.given(encoder=options.encoder_settings(encoder, no_tune), **settings)
-    config = parse(RunConfig, values, origin="sentishift train")
+    config = parse(
+        RunConfig, values | {"promotion": {"reference": reference}}, origin="sentishift train"
+    )
     targets, predictions = run_training(config, use_cache=not no_cache)
     for name, path in _write_scored_targets(predictions, config).items():
         targets[name]["scored"] = str(path)
@@ -49,12 +58,11 @@ def _write_scored_targets(
     from sentishift.data.ingest import read_targets
     from sentishift.data.writing import with_scores, write_file
 
-    inputs = [file.path for file in [*config.sources, *config.targets]] + config.target_labels
     paths = {}
     for name, target in read_targets(config.targets, config.columns).items():
         sheet = target.adaptation
         by_text = predictions[name].drop_duplicates("text").set_index("text")
         scores = by_text.reindex(sheet.column("text", config.columns.text_column))
         paths[name] = Path(config.out or Path.cwd()) / f"{config.name}-{name}-scored.csv"
-        write_file(with_scores(sheet.frame, scores), paths[name], inputs)
+        write_file([with_scores(sheet.frame, scores)], paths[name], config.locations)
     return paths

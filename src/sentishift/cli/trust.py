@@ -59,7 +59,7 @@ def suggest_labels(
         raise SentishiftError(f"{output}: exists, and may hold your labels. Give another with -o.")
     rows = sheet.frame.iloc[worth_labelling(loaded.predict_proba(texts), texts, count, seed)]
     # The prediction is left out, since people who see one tend to agree with it.
-    write_file(rows if sheet.find("label", "label") else rows.assign(label=""), output, [file])
+    write_file([rows if sheet.find("label", "label") else rows.assign(label="")], output, [file])
     click.echo(
         f"Wrote {len(rows):,} rows to {output}. Fill the column 'label' with one of "
         f"{', '.join(loaded.classes_)}, then train again with --target-labels {output}",

@@ -42,6 +42,8 @@ class Task:
     """Row counts and hashes, for the record."""
     handed: Sources | None = None
     """Rows of the target whose labels the user handed over to be learnt from."""
+    reference: Sources | None = None
+    """Those handed over only to judge a new version by."""
 
 
 def read_sources(files: Iterable[SourceFile], columns: Columns) -> list[Sheet]:

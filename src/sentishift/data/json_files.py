@@ -14,7 +14,6 @@ from sentishift.data.text import decode, encoding_of
 from sentishift.errors import SentishiftError
 
 BETWEEN_VALUES = re.compile(r"[\s\x1e\ufeff]*")
-TEXT_NAMES = set().union(*roles.USUAL["text"])
 SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -25,7 +24,7 @@ def read_json(content: bytes, origin: str, hints: Collection[str]) -> pd.DataFra
     records = _records(values[0][1], origin) if len(values) == 1 else _lines(values, text, origin)
     check_width(len({name for record in records for name in record}), origin)
     frame = pd.DataFrame(records, dtype=object)
-    known = TEXT_NAMES | set(map(roles.key, hints))
+    known = roles.TEXT_NAMES | set(map(roles.key, hints))
     if not any(roles.key(name) in known and _is_flat(cells) for name, cells in frame.items()):
         frame = pd.DataFrame([dict(_flattened(record)) for record in records], dtype=object)
     frame.attrs = {"format": "JSON" if len(values) == 1 else "JSON Lines", "encoding": encoding}
@@ -96,7 +95,7 @@ def _unwrapped(value: dict[str, Any], origin: str) -> list[dict[str, Any]]:
     if reviews := _reviews_in(value):
         return reviews
     if any(
-        isinstance(each, str) and roles.key(name) in TEXT_NAMES - {"message"}
+        isinstance(each, str) and roles.key(name) in roles.TEXT_NAMES - {"message"}
         for name, each in value.items()
     ):
         return [value]
@@ -113,7 +112,7 @@ def _unwrapped(value: dict[str, Any], origin: str) -> list[dict[str, Any]]:
     if parts and all(isinstance(each, list) and len(each) == len(parts[0]) for each in parts):
         return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
     if parts and all(isinstance(each, dict) for each in parts):
-        if all(map(str.isdecimal, parts[0])) or TEXT_NAMES & set(map(roles.key, value)):
+        if all(map(str.isdecimal, parts[0])) or roles.TEXT_NAMES & set(map(roles.key, value)):
             rows = dict.fromkeys(row for each in parts for row in each)
             return [{name: each.get(row) for name, each in value.items()} for row in rows]
         return [{"key": name} | each for name, each in value.items()]
@@ -125,7 +124,9 @@ def _reviews_in(value: dict[str, Any]) -> list[dict[str, Any]]:
     if any(isinstance(value.get(name), str) for name in ("text", "review", "reviewText", "body")):
         return []
     lists = [
-        rows for _, rows in _lists_of_objects(value) if TEXT_NAMES & set(map(roles.key, rows[0]))
+        rows
+        for _, rows in _lists_of_objects(value)
+        if roles.TEXT_NAMES & set(map(roles.key, rows[0]))
     ]
     return lists[0] if len(lists) == 1 else []
 

@@ -58,6 +58,12 @@ def language_shares(texts: Sequence[str]) -> dict[str, float]:
     return {name: amount / amounts.total() for name, amount in amounts.most_common()}
 
 
+def is_called(language: str | None, name: str) -> bool:
+    """By its English name or its code."""
+    code = language and Language.from_str(language).iso_code_639_1.name
+    return name.upper() in (str(language).upper(), code)
+
+
 def _language_of(text: str) -> str | None:
     ranking = _detector().compute_language_confidence_values(text)
     if not ranking[0].value:

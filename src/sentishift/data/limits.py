@@ -15,6 +15,10 @@ def check_size(unpacked: int, packed: int, origin: object) -> None:
         raise SentishiftError(
             f"{origin}: holds more than {MAX_BYTES >> 30} GiB. Split it into several files."
         )
+    check_ratio(unpacked, packed, origin)
+
+
+def check_ratio(unpacked: int, packed: int, origin: object) -> None:
     if unpacked > max(FREELY_UNPACKED_BYTES, MAX_RATIO * packed):
         raise SentishiftError(
             f"{origin}: unpacks to more than {MAX_RATIO} times its size, which reviews do not. "

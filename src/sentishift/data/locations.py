@@ -6,16 +6,18 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath, PurePosixPath
+from typing import IO
 
 import fsspec
 
 from sentishift.data import public
 from sentishift.data.limits import check_size
-from sentishift.data.unpacking import plain_name, unpacked, unreadable
+from sentishift.data.unpacking import opener_for, plain_name, unpacked, unreadable
 from sentishift.environment import without_credentials
 from sentishift.errors import SentishiftError
 
 NO_DATA = re.compile(r"(^|/)(\.|_|~\$)|(^|/)(readme|licen[cs]e)[^/]*$", re.IGNORECASE)
+MAGIC_BYTES = 16
 
 
 @dataclass(frozen=True)
@@ -36,15 +38,34 @@ class File:
     def _path(self) -> Path:
         return public.local_path(self.location)
 
+    @property
+    def _place(self) -> tuple[fsspec.AbstractFileSystem, str]:
+        if is_url(self.location):
+            system, path = fsspec.url_to_fs(self.location)
+            return system, path
+        return _local(str(self._path))
+
+    @property
+    def size(self) -> int:
+        with _reaching(self.origin):
+            system, path = self._place
+            return int(system.size(path) or 0)
+
     def content(self) -> bytes:
         with _reaching(self.origin):
-            if is_url(self.location):
-                system, path = fsspec.url_to_fs(self.location)
-                size, read = system.size(path) or 0, lambda: system.cat_file(path)
-            else:
-                size, read = self._path.stat().st_size, self._path.read_bytes
-            check_size(size, size, self.origin)
-            return unpacked(read(), self.origin)
+            system, path = self._place
+            check_size(size := self.size, size, self.origin)
+            return unpacked(system.cat_file(path), self.origin)
+
+    @contextmanager
+    def opened(self) -> Iterator[IO[bytes]]:
+        """Without its compression."""
+        with _reaching(self.origin):
+            system, path = self._place
+            with system.open(path, "rb") as stream:
+                opener = opener_for(stream.read(MAGIC_BYTES))
+                stream.seek(0)
+                yield opener(stream) if opener else stream
 
 
 def is_url(location: str) -> bool:

@@ -1,12 +1,14 @@
 """Recognises one review in two files, however each was tokenised or cased."""
 
+import hashlib
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from sentishift.data.features import is_feature_row
 
@@ -21,6 +23,16 @@ TEXTS_AT_ONCE = 100_000
 
 def comparable(texts: Sequence[str]) -> list[bytes]:
     return list(keys_of(pa.chunked_array([texts], pa.large_string())).to_pylist())
+
+
+def text_keys(texts: Sequence[str]) -> NDArray[np.int64]:
+    """`comparable`, as numbers that can be stored without the text."""
+    return short_hashes(comparable(texts))
+
+
+def short_hashes(contents: Iterable[bytes]) -> NDArray[np.int64]:
+    digests = b"".join(hashlib.blake2b(each, digest_size=8).digest() for each in contents)
+    return np.frombuffer(digests, "<i8")
 
 
 def keys_of(texts: pa.ChunkedArray) -> pa.ChunkedArray:

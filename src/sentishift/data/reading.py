@@ -1,9 +1,10 @@
 """Reads a file into a frame, every cell as the user wrote it. `attrs` says how it was read."""
 
+import math
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from pathlib import PurePath
-from typing import Any
+from typing import IO, Any
 
 import pandas as pd
 import pyarrow as pa
@@ -12,14 +13,14 @@ import pyarrow.parquet as pq
 from sentishift.data import research_formats
 from sentishift.data.delimited import read_delimited
 from sentishift.data.json_files import read_json
-from sentishift.data.limits import check_size
+from sentishift.data.limits import check_ratio, check_size
 from sentishift.data.locations import File, holds_data
 from sentishift.data.unpacking import READ_ERRORS, ZIP, open_zip, plain_name, unpacked, unreadable
 from sentishift.data.workbooks import read_workbook
 from sentishift.errors import SentishiftError
 
 PARQUET, OLD_EXCEL = b"PAR1", b"\xd0\xcf\x11\xe0"
-PARQUET_BATCH_ROWS = 256
+PARQUET_BATCH_ROWS, PARQUET_BUFFER_BYTES = 256, 2**20
 
 Reader = Callable[[bytes, str, Collection[str]], pd.DataFrame]
 
@@ -27,10 +28,10 @@ Reader = Callable[[bytes, str, Collection[str]], pd.DataFrame]
 def read_file(location: object, hints: Collection[str] = ()) -> pd.DataFrame:
     """`hints` are names of columns that the user expects, which help to find the header."""
     file = File(str(location))
-    return _parsed(file.content(), file.name, file.origin, hints)
+    return parsed(file.content(), file.name, file.origin, hints)
 
 
-def _parsed(content: bytes, name: PurePath, origin: str, hints: Collection[str]) -> pd.DataFrame:
+def parsed(content: bytes, name: PurePath, origin: str, hints: Collection[str]) -> pd.DataFrame:
     if content.startswith(OLD_EXCEL):
         raise SentishiftError(
             f"{origin}: is an .xls workbook, or has a password. Save it as .xlsx without one."
@@ -78,7 +79,7 @@ def _read_zip(content: bytes, origin: str, hints: Collection[str]) -> pd.DataFra
             member, inner = f"{origin} [{name}]", archive.read(name)
             if "[" in origin and origin.endswith("]"):
                 raise SentishiftError(f"{origin}: is an archive in an archive. Unpack it first.")
-            frames[member] = _parsed(
+            frames[member] = parsed(
                 unpacked(inner, member), plain_name(PurePath(name)), member, hints
             )
     if not frames:
@@ -96,20 +97,34 @@ def _read_plain(content: bytes, origin: str, hints: Collection[str]) -> pd.DataF
 
 
 def _read_parquet(content: bytes, origin: str, _: Collection[str]) -> pd.DataFrame:
-    file = pq.ParquetFile(pa.BufferReader(content))
+    return next(parquet_frames(pa.BufferReader(content), len(content), origin))
+
+
+def parquet_frames(
+    stream: IO[bytes], size: int, origin: str, rows: float = math.inf
+) -> Iterator[pd.DataFrame]:
+    """Of about so many rows each. The last may be empty."""
+    file = pq.ParquetFile(stream, buffer_size=PARQUET_BUFFER_BYTES, pre_buffer=False)
     groups = map(file.metadata.row_group, range(file.num_row_groups))
-    check_size(sum(group.total_byte_size for group in groups), len(content), origin)
+    check_ratio(sum(group.total_byte_size for group in groups), size, origin)
+
+    def frame_of(batches: list[pa.RecordBatch]) -> pd.DataFrame:
+        table = pa.Table.from_batches(batches, file.schema_arrow)
+        table.validate(full=True)
+        frame = table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
+        frame.attrs = {"format": "Parquet"}
+        return frame
+
     # A few rows at a time, since one stored value may stand for millions of cells.
-    batches, size = [], 0
+    batches, held = [], 0
     for batch in file.iter_batches(PARQUET_BATCH_ROWS, use_threads=False):
         batches.append(batch)
-        size += batch.get_total_buffer_size()
-        check_size(size, len(content), origin)
-    table = pa.Table.from_batches(batches, file.schema_arrow)
-    table.validate(full=True)
-    frame = table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
-    frame.attrs = {"format": "Parquet"}
-    return frame
+        held += batch.get_total_buffer_size()
+        check_size(held, size, origin)
+        if len(batches) * PARQUET_BATCH_ROWS >= rows:
+            yield frame_of(batches)
+            batches, held = [], 0
+    yield frame_of(batches)
 
 
 def _of_research(read: Callable[[bytes, Any], pd.DataFrame], name: str) -> Reader:

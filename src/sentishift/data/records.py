@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field, replace
 from itertools import compress
-from typing import Any, Self, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,8 +13,13 @@ from scipy import sparse
 Latents: TypeAlias = NDArray[np.float32] | sparse.csr_array
 Tokens: TypeAlias = list[NDArray[np.int32]]
 
-
 USUAL, MULTILINGUAL = "usual", "multilingual"
+
+
+class LatentRows(Protocol):
+    """Latents in memory, or in a file."""
+
+    def __getitem__(self, rows: NDArray[np.int64], /) -> Latents: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +34,8 @@ class Sources:
     """The target's text under its name, for an encoder that learns from that too."""
     variant: str = USUAL
     """Which of the configured encoders suits their languages, and their targets'."""
+    lender: str = ""
+    """The URI of a model whose encoder is taken as it is."""
 
     def where(self, keep: NDArray[np.bool_]) -> Self:
         texts, domains = (
@@ -45,9 +52,12 @@ class Sources:
             "label": pa.concat_arrays([labels, pa.nulls(len(others), labels.type)]),
             "domain": self.domains + [domain for _, domain in others],
         }
-        return pa.table(
-            columns, metadata={"classes": json.dumps(self.classes), "variant": self.variant}
-        )
+        notes = {"classes": json.dumps(self.classes), "variant": self.variant}
+        return pa.table(columns, metadata=notes | {"lender": self.lender})
+
+    @staticmethod
+    def lender_of(table: pa.Table) -> str:
+        return str(table.schema.metadata.get(b"lender", b"").decode())
 
     @classmethod
     def from_table(cls, table: pa.Table) -> Self:
@@ -59,9 +69,8 @@ class Sources:
         for text, domain in zip(texts[count:], domains[count:], strict=True):
             unlabelled.setdefault(domain, []).append(text)
         variant = table.schema.metadata.get(b"variant", USUAL.encode()).decode()
-        return cls(
-            texts[:count], np.array(labels, np.int64), domains[:count], classes, unlabelled, variant
-        )
+        rows = texts[:count], np.array(labels, np.int64), domains[:count]
+        return cls(*rows, classes, unlabelled, variant, cls.lender_of(table))
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +93,11 @@ class Target:
 
     @classmethod
     def from_table(cls, table: pa.Table) -> Self:
-        group = table.schema.metadata[b"group"].decode()
-        return cls(table["text"].to_pylist(), table["held_out"].to_numpy(), group)
+        return cls(table["text"].to_pylist(), table["held_out"].to_numpy(), cls.group_of(table))
+
+    @staticmethod
+    def group_of(table: pa.Table) -> str:
+        return str(table.schema.metadata[b"group"].decode())
 
 
 def labels_to_table(labels: list[str | None]) -> pa.Table:
@@ -133,4 +145,5 @@ def _texts(texts: list[str]) -> pa.Array:
 
 def _ragged(column: pa.ChunkedArray) -> tuple[NDArray[Any], NDArray[np.int64]]:
     lists = column.combine_chunks()
-    return lists.flatten().to_numpy(), lists.offsets.to_numpy()
+    offsets = lists.offsets.to_numpy()
+    return lists.flatten().to_numpy(), offsets - offsets[0]

@@ -13,7 +13,7 @@ def regular_columns(
     body: bytes, separator: str, first_row: Sequence[str], has_header: bool
 ) -> list[pa.ChunkedArray] | None:
     """Of UTF-8 that starts with `first_row`. None leaves the file to the slow, strict reader."""
-    if len(first_row) < 2 or not _is_quoted_properly(body, separator):
+    if len(first_row) < 2 or not is_quoted_properly(body, separator):
         return None
     names = list(map(str, range(len(first_row))))
     try:
@@ -35,7 +35,7 @@ def blank(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.or_(pc.equal(pc.binary_length(cells), 0), pc.utf8_is_space(cells))
 
 
-def _is_quoted_properly(body: bytes, separator: str) -> bool:
+def is_quoted_properly(body: bytes, separator: str) -> bool:
     """Arrow would let a quotation mark that never closes swallow the rows after it."""
     data = np.frombuffer(body, np.uint8)
     quotes = np.flatnonzero(data == ord('"'))

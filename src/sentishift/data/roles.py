@@ -24,6 +24,7 @@ NAMES = {
 }
 USUAL = {role: [set(names.split()) for names in tiers] for role, tiers in NAMES.items()}
 ALL_USUAL = {name for tiers in USUAL.values() for names in tiers for name in names}
+TEXT_NAMES = set().union(*USUAL["text"])
 PLAIN_NAMES = {"text", "review", "reviews", "reviewtext"}
 """No review consists of just these."""
 TEXT_WORDS = {"text", "body", "comment", "comments", "content"}

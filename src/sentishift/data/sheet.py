@@ -36,9 +36,15 @@ class Sheet:
     @classmethod
     def read(cls, location: str, name: str | None = None, hints: Collection[str] = ()) -> Self:
         """A file, or all files of a folder or a glob as one table."""
-        files, whole = files_at(location, READERS), File(location)
+        files = files_at(location, READERS)
         frame = joined({file.origin: read_file(file.location, hints) for file in files})
-        return cls(name or _name_of(whole, files), whole.origin, frame)
+        return cls.named(location, files, frame, name)
+
+    @classmethod
+    def named(
+        cls, location: str, files: list[File], frame: pd.DataFrame, name: str | None = None
+    ) -> Self:
+        return cls(name or _name_of(File(location), files), File(location).origin, frame)
 
     @classmethod
     def read_apart(cls, location: str, name: str | None, hints: Collection[str]) -> list[Self]:
@@ -78,11 +84,17 @@ class Sheet:
 
     def column(self, role: str, wanted: Wanted) -> list[str]:
         """Its cells, with '' for missing ones."""
-        return list(self.array(role, wanted).to_numpy().tolist())
+        return self.texts_at(self.places(role, wanted))
 
     def array(self, role: str, wanted: Wanted) -> pa.ChunkedArray:
         """The same, without a Python object for each cell."""
-        columns = [self.frame.iloc[:, place] for place in self.places(role, wanted)]
+        return self._array_at(self.places(role, wanted))
+
+    def texts_at(self, places: list[int]) -> list[str]:
+        return list(self._array_at(places).to_numpy().tolist())
+
+    def _array_at(self, places: list[int]) -> pa.ChunkedArray:
+        columns = [self.frame.iloc[:, place] for place in places]
         if len(columns) > 1:
             rows = zip(*map(as_texts, columns), strict=True)
             cells = _strings(["\n".join(filter(str.strip, row)) for row in rows])

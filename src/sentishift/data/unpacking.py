@@ -39,9 +39,12 @@ def plain_name(path: PurePath) -> PurePath:
     )
 
 
+def opener_for(start: bytes) -> Callable[[Any], Any] | None:
+    return next((each for magic, each in OPENERS.items() if re.match(magic, start)), None)
+
+
 def unpacked(content: bytes, origin: object) -> bytes:
-    opener = next((each for magic, each in OPENERS.items() if re.match(magic, content)), None)
-    if not opener:
+    if not (opener := opener_for(content)):
         return content
     packed, whole = io.BytesIO(content), io.BytesIO()
     with opener(packed) as stream:

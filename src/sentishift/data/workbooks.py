@@ -95,7 +95,7 @@ def _table(rows: list[list[str]], hints: Collection[str]) -> pd.DataFrame:
 
 def _rank(frame: pd.DataFrame, hints: Collection[str]) -> tuple[bool, bool, bool]:
     names = list(frame.columns)
-    known = set().union(*roles.USUAL["text"], map(roles.key, hints))
+    known = roles.TEXT_NAMES.union(map(roles.key, hints))
     texts = roles.candidates("text", names, lambda n: sample_of(frame.iloc[:, n].tolist()))
     is_named = frame.attrs["header"] and any(roles.key(name) in known for name in names)
     return len(frame) > 0, is_named, bool(texts) and len(names) > 1

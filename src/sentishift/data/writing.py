@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import pandas as pd
 import pyarrow as pa
@@ -23,7 +24,9 @@ FORMULA_START = re.compile(r"\s*[=+\-@]")
 SIGNED_NUMBER = re.compile(r"\s*[+-]?[\d.,]*([eE][+-]?\d+)?%?\s*")
 EXCEL_ROWS = 2**20
 
-Writer = Callable[[pd.DataFrame, Path], None]
+Frames = Iterable[pd.DataFrame]
+"""The parts of one table: at least one, and all with the same columns."""
+Writer = Callable[[Frames, Path], None]
 
 
 def with_scores(rows: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
@@ -47,11 +50,11 @@ def check_output(path: Path, inputs: Iterable[str]) -> None:
         raise SentishiftError(f"{path}: is also an input, and is never overwritten. Rename one.")
 
 
-def write_file(frame: pd.DataFrame, path: Path, inputs: Iterable[str]) -> None:
+def write_file(frames: Frames, path: Path, inputs: Iterable[str]) -> None:
     check_output(path, inputs)
     with replacing(path) as scratch:
         try:
-            WRITERS[path.suffix.lower()](frame, scratch)
+            WRITERS[path.suffix.lower()](frames, scratch)
         except (ValueError, TypeError, OverflowError) as error:
             raise SentishiftError(
                 f"{path}: these columns do not fit the format ({one_line(error)}). Try another."
@@ -63,59 +66,89 @@ def _as_plain_text(cell: str) -> str:
     return f"'{cell}" if FORMULA_START.match(cell) and not SIGNED_NUMBER.fullmatch(cell) else cell
 
 
-def _write_delimited(frame: pd.DataFrame, path: Path, separator: str) -> None:
-    columns = [[str(name), *as_texts(cells)] for name, cells in frame.items()]
-    guarded = [list(map(_as_plain_text, column)) for column in columns]
+def _columns(frames: Frames) -> Iterator[list[tuple[list[str], bool]]]:
+    """Each part's columns as text, the first under their names, and whether they are numbers."""
+    for number, frame in enumerate(frames):
+        yield [
+            ([str(name)] * (number == 0) + as_texts(cells), pd.api.types.is_float_dtype(cells))
+            for name, cells in frame.items()
+        ]
+
+
+def _write_delimited(frames: Frames, path: Path, separator: str) -> None:
+    is_changed = False
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, delimiter=separator).writerows(zip(*guarded, strict=True))
-    if guarded != columns:
+        for part in _columns(frames):
+            columns = [cells for cells, _ in part]
+            guarded = [list(map(_as_plain_text, column)) for column in columns]
+            csv.writer(file, delimiter=separator).writerows(zip(*guarded, strict=True))
+            is_changed |= guarded != columns
+    if is_changed:
         logging.getLogger(__name__).warning(
             "Cells that a spreadsheet would run as formulas now start with an apostrophe. "
             "For an exact copy, have `sentishift predict` write .xlsx, .jsonl or .parquet."
         )
 
 
-def _json_records(frame: pd.DataFrame) -> Iterator[str]:
-    if frame.columns.has_duplicates:
-        raise ValueError("two columns have one name")
-    for record in frame.astype(object).where(frame.notna(), None).to_dict("records"):
-        yield json.dumps(record, ensure_ascii=False, default=str)
+def _json_records(frames: Frames) -> Iterator[str]:
+    for frame in frames:
+        if frame.columns.has_duplicates:
+            raise ValueError("two columns have one name")
+        for record in frame.astype(object).where(frame.notna(), None).to_dict("records"):
+            yield json.dumps(record, ensure_ascii=False, default=str)
 
 
-def _write_json_lines(frame: pd.DataFrame, path: Path) -> None:
+def _write_json_lines(frames: Frames, path: Path) -> None:
     with path.open("w", encoding="utf-8") as file:
-        file.writelines(f"{record}\n" for record in _json_records(frame))
+        file.writelines(f"{record}\n" for record in _json_records(frames))
 
 
-def _write_json(frame: pd.DataFrame, path: Path) -> None:
-    records = ",\n".join(_json_records(frame))
-    path.write_text(f"[\n{records}\n]\n", encoding="utf-8")
+def _write_json(frames: Frames, path: Path) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        file.write("[")
+        for number, record in enumerate(_json_records(frames)):
+            file.write(f"{',' * bool(number)}\n{record}")
+        file.write("\n]\n")
 
 
-def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
+def _write_workbook(frames: Frames, path: Path) -> None:
     """Strings are stored as text, so none is run as a formula or loses its zeros."""
     import xlsxwriter
 
-    if len(frame) >= EXCEL_ROWS:
-        raise ValueError(f"a sheet holds {EXCEL_ROWS:,} rows")
     try:
         with xlsxwriter.Workbook(path) as book:
-            sheet = book.add_worksheet()
-            for place, (name, cells) in enumerate(frame.items()):
-                is_number = pd.api.types.is_float_dtype(cells)
-                for row, cell in enumerate([str(name), *as_texts(cells)]):
-                    if row and cell and is_number:
-                        sheet.write_number(row, place, float(cell))
-                    elif cell and sheet.write_string(row, place, cell):
-                        raise ValueError(f"row {row} has a text too long for a cell")
+            sheet, top = book.add_worksheet(), 0
+            for part in _columns(frames):
+                if (bottom := top + len(part[0][0])) > EXCEL_ROWS:
+                    raise ValueError(f"a sheet holds {EXCEL_ROWS:,} rows")
+                for place, (cells, is_number) in enumerate(part):
+                    for row, cell in enumerate(cells, top):
+                        if row and cell and is_number:
+                            sheet.write_number(row, place, float(cell))
+                        elif cell and sheet.write_string(row, place, cell):
+                            raise ValueError(f"row {row} has a text too long for a cell")
+                top = bottom
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from error
 
 
-def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
-    # pandas cannot read its own metadata for some of Arrow's types.
-    table = pa.Table.from_pandas(frame, preserve_index=False)
-    pq.write_table(table.replace_schema_metadata(), path)
+def _write_parquet(frames: Frames, path: Path) -> None:
+    """The parts wait on disk, since a column's type may show only in a later one."""
+    with TemporaryFile(dir=path.parent) as spool:
+        schemas, sizes = [], []
+        for frame in frames:
+            # pandas cannot read its own metadata for some of Arrow's types.
+            table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+            with pa.ipc.new_stream(buffer := pa.BufferOutputStream(), table.schema) as writer:
+                writer.write_table(table)
+            schemas.append(table.schema)
+            sizes.append(spool.write(buffer.getvalue()))
+        empty = pa.unify_schemas(schemas, promote_options="permissive").empty_table()
+        spool.seek(0)
+        with pq.ParquetWriter(path, empty.schema) as writer:
+            for size in sizes:
+                table = pa.ipc.open_stream(spool.read(size)).read_all()
+                writer.write_table(pa.concat_tables([empty, table], promote_options="permissive"))
 
 
 WRITERS: dict[str, Writer] = {

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import huggingface_hub
 
+from sentishift.digests import file_sha256
 from sentishift.errors import SentishiftError, one_line
 
 # No pickled weights and no code.
@@ -38,8 +39,7 @@ def model_revision(name: str, revision: str | None) -> str:
         return folder.name
     digest = hashlib.sha256()
     for path in sorted(_model_files(folder)):
-        with path.open("rb") as file:
-            digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
+        digest.update(path.name.encode() + bytes.fromhex(file_sha256(path)))
     return digest.hexdigest()
 
 

@@ -46,7 +46,8 @@ class Scaling:
 
     def applied(self, latents: Latents) -> Latents:
         if isinstance(latents, np.ndarray):
-            return (latents - self.centre) / self.scale
+            centred = latents - self.centre
+            return np.divide(centred, self.scale, out=centred)
         scaled = latents.copy()
         scaled.data /= self.scale[scaled.indices]
         return scaled
@@ -63,43 +64,76 @@ def dense(rows: Rows) -> Tensor:
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
-    """Gathers only what the method asks for."""
+class Resident:
+    """A problem's rows, scaled and moved to the device once, when a method first asks for them."""
 
     problem: Problem
     scaling: Scaling
     device: torch.device
+
+    @cached_property
+    def source(self) -> Rows:
+        return self._moved(self.problem.source.latents)
+
+    @cached_property
+    def target(self) -> Rows:
+        return self._moved(self.problem.target.latents)
+
+    def _moved(self, latents: Latents) -> Rows:
+        """Sparse ones stay on the host, since they might not fit once they are dense."""
+        is_dense = isinstance(latents, np.ndarray)
+        return self.scaling(latents, self.device) if is_dense else self.scaling.applied(latents)
+
+    def take(self, everything: Rows, rows: NDArray[np.int64]) -> Rows:
+        if isinstance(everything, Tensor):
+            return everything.index_select(0, torch.from_numpy(rows).to(self.device))
+        part = everything[rows]
+        return part if self.device.type == "cpu" else dense(part).to(self.device)
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Gathers only what the method asks for."""
+
+    resident: Resident
     source_rows: NDArray[np.int64]
     target_rows: NDArray[np.int64]
     progress: float
     """The share of the steps that lie behind."""
 
+    @property
+    def problem(self) -> Problem:
+        return self.resident.problem
+
     @cached_property
     def source(self) -> Rows:
-        return self.scaling(self.problem.source.latents[self.source_rows], self.device)
+        return self.resident.take(self.resident.source, self.source_rows)
 
     @cached_property
     def target(self) -> Rows:
-        return self.scaling(self.problem.target.latents[self.target_rows], self.device)
+        return self.resident.take(self.resident.target, self.target_rows)
 
     @cached_property
     def labels(self) -> Tensor:
-        return torch.from_numpy(self.problem.source.labels[self.source_rows]).to(self.device)
+        return self._of_source(self.problem.source.labels)
 
     @cached_property
     def domains(self) -> Tensor:
-        return torch.from_numpy(self.problem.source.domains[self.source_rows]).to(self.device)
+        return self._of_source(self.problem.source.domains)
+
+    def _of_source(self, values: NDArray[np.int64]) -> Tensor:
+        return torch.from_numpy(values[self.source_rows]).to(self.resident.device)
 
 
 def batches(problem: Problem, scaling: Scaling, device: torch.device) -> Iterator[Batch]:
     # Separate streams give every method the same source batches, whatever the target's size.
     source_random, target_random = np.random.default_rng(problem.seed).spawn(2)
-    size = problem.config.batch_size
+    size, steps = problem.config.batch_size, problem.config.steps
     source = _shuffled_rows(problem.source.latents.shape[0], size, source_random)
     target = _shuffled_rows(problem.target.latents.shape[0], size, target_random)
-    steps = problem.config.steps
+    resident = Resident(problem, scaling, device)
     for step in range(steps):
-        yield Batch(problem, scaling, device, next(source), next(target), step / steps)
+        yield Batch(resident, next(source), next(target), step / steps)
 
 
 def _shuffled_rows(

@@ -7,16 +7,16 @@ from sklearn.utils.extmath import randomized_svd
 
 from sentishift.classifier import Array
 from sentishift.committee import Committee
-from sentishift.data.records import Latents, Sources, Target
+from sentishift.data.records import LatentRows, Sources, Target
 
 ROWS_A_SIDE = 300
 
 
 def latent_map(
     sources: Sources,
-    source_latents: Latents,
+    source_latents: LatentRows,
     target: Target,
-    target_latents: Latents,
+    target_latents: LatentRows,
     committee: Committee,
 ) -> dict[str, Any]:
     """Source rows come first, with their labels; the target's have their predictions."""

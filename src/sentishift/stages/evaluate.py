@@ -1,21 +1,29 @@
 from itertools import compress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from sentishift.committee import Committee
-from sentishift.data.records import Latents, Target
+from sentishift.data.records import LatentRows, Target
 from sentishift.metrics import class_shares, confusion, reliability, score
 from sentishift.scores import scores_frame
 
 EXAMPLES, EXAMPLE_CHARACTERS = 3, 300
+ROWS_AT_ONCE = 16_384
 
 
 def evaluate(
-    committee: Committee, target: Target, latents: Latents, labels: list[str | None]
+    committee: Committee, target: Target, latents: LatentRows, labels: list[str | None]
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The target's scored rows; its predicted shares, and accuracy where it has labels."""
-    classes, probabilities = committee.classes, committee.predict_proba(latents, target.texts)
+    classes, count = committee.classes, len(target.texts)
+    probabilities = np.vstack(
+        [
+            committee.predict_proba(latents[rows], target.texts[rows[0] : rows[-1] + 1])
+            for rows in np.split(np.arange(count), range(ROWS_AT_ONCE, count, ROWS_AT_ONCE))
+        ]
+    )
     scores = scores_frame(probabilities, classes)
     predicted = scores["prediction"].tolist()
     test_labels = list(compress(labels, target.held_out))

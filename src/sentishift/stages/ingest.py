@@ -1,3 +1,4 @@
+import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -7,11 +8,12 @@ from sentishift.config import Encoding, FitConfig
 from sentishift.data.handed import handed_rows
 from sentishift.data.ingest import TargetSheets, Task, make_tasks
 from sentishift.data.languages import Languages
-from sentishift.data.overlap import comparable
-from sentishift.data.records import MULTILINGUAL
-from sentishift.data.sampling import rows_within_budget
+from sentishift.data.overlap import text_keys
+from sentishift.data.records import MULTILINGUAL, Sources
+from sentishift.data.sampling import stable_sample
 from sentishift.data.sheet import Sheet
 from sentishift.encoders import encoder_kind
+from sentishift.errors import SentishiftError
 
 
 def ingest(
@@ -20,26 +22,39 @@ def ingest(
     config: FitConfig,
     handed: Sequence[Sheet] = (),
     own: Collection[str] | None = None,
+    reference: Sequence[Sheet] = (),
 ) -> dict[str, Task]:
     """The tasks of the `own` targets, or of all."""
     columns = config.columns
     chosen = {name: each for name, each in targets.items() if own is None or name in own}
     tasks = make_tasks(sources, chosen, columns)
     tasks = {name: suited(task, config) for name, task in tasks.items()}
+    for name, rows in _labelled_rows(reference, targets, tasks, config).items():
+        tasks[name] = _with_reference(tasks[name], rows, reference[0].origin)
     if config.encoder.reads_words:
         domains = [part.name for sheet in sources for part in sheet.split(config.domain_column)]
         config.encoder.vectors.check_domains([*domains, *targets])
         tasks = {name: _with_target_text(name, task) for name, task in tasks.items()}
-    if handed and tasks:
-        texts = {
-            name: [text for s in each.sheets for text in s.column("text", columns.text_column)]
-            for name, each in targets.items()
-        }
-        classes = next(iter(tasks.values())).sources.classes
-        for name, rows in handed_rows(handed, texts, classes, columns).items():
-            if name in tasks:
-                tasks[name] = _unscored(replace(tasks[name], handed=rows), rows.texts)
+    for name, rows in _labelled_rows(handed, targets, tasks, config).items():
+        tasks[name] = _with_handed(tasks[name], rows)
     return tasks
+
+
+def _labelled_rows(
+    sheets: Sequence[Sheet],
+    targets: Mapping[str, TargetSheets],
+    tasks: dict[str, Task],
+    config: FitConfig,
+) -> dict[str, Sources]:
+    if not sheets or not tasks:
+        return {}
+    columns, classes = config.columns, next(iter(tasks.values())).sources.classes
+    texts = {
+        name: [text for s in each.sheets for text in s.column("text", columns.text_column)]
+        for name, each in targets.items()
+    }
+    found = handed_rows(sheets, texts, classes, columns)
+    return {name: rows for name, rows in found.items() if name in tasks}
 
 
 def suited(task: Task, encoding: Encoding) -> Task:
@@ -53,10 +68,7 @@ def suited(task: Task, encoding: Encoding) -> Task:
         target = replace(target, group=f"{target.group}-{MULTILINGUAL}")
     chosen, count = encoding.encoders[sources.variant], len(sources.texts)
     budget = chosen.source_rows if encoder_kind(chosen.name) == "transformer" else None
-    if budget and count > budget:
-        drawn = rows_within_budget(sources.domains, budget, np.random.default_rng(0))
-        one_of_each_class = np.unique(sources.labels, return_index=True)[1]
-        sources = sources.where(np.isin(np.arange(count), [*drawn, *one_of_each_class]))
+    sources = sources.where(stable_sample(sources, budget))
     facts = task.facts | {
         "encoder_variant": sources.variant,
         "source_rows": len(sources.texts),
@@ -72,12 +84,41 @@ def _with_target_text(name: str, task: Task) -> Task:
     return replace(task, sources=sources, target=replace(task.target, group=name))
 
 
-def _unscored(task: Task, learnt: list[str]) -> Task:
+def borrowing(name: str, task: Task, lender: str) -> Task:
+    """Each target has a champion of its own, so none shares an encoder."""
+    sources, target = (
+        replace(task.sources, lender=lender),
+        replace(task.target, group=f"{name}.own"),
+    )
+    return replace(task, sources=sources, target=target)
+
+
+def _with_reference(task: Task, rows: Sources, origin: str) -> Task:
+    """Not even their text is adapted to."""
+    is_judged = np.isin(text_keys(task.target.texts), text_keys(rows.texts))
+    target = replace(task.target, held_out=task.target.held_out | is_judged)
+    if target.held_out.all():
+        raise SentishiftError(
+            f"{origin}: holds every row of the target, so none is left to adapt to. Keep a part "
+            "of them as the reference."
+        )
+    facts = task.facts | {"held_out_sha256": hashlib.sha256(target.held_out.tobytes()).hexdigest()}
+    return replace(
+        task, target=target, reference=rows, facts=facts if is_judged.any() else task.facts
+    )
+
+
+def _with_handed(task: Task, rows: Sources) -> Task:
     """Rows that are learnt from must not count towards the measured accuracy."""
-    keys = set(comparable(learnt))
+    is_learnt = np.isin(text_keys(task.target.texts), text_keys(rows.texts))
     labels = [
-        None if key in keys else label
-        for key, label in zip(comparable(task.target.texts), task.target_labels, strict=True)
+        None if learnt else label
+        for learnt, label in zip(is_learnt, task.target_labels, strict=True)
     ]
-    facts = task.facts | {"target_labels_handed_over": len(learnt)}
-    return replace(task, target_labels=labels, facts=facts)
+    facts = task.facts | {
+        "target_labels_handed_over": len(rows.texts),
+        "handed_sha256": hashlib.sha256(
+            repr((rows.texts, rows.labels.tolist())).encode()
+        ).hexdigest(),
+    }
+    return replace(task, handed=rows, target_labels=labels, facts=facts)

@@ -1,8 +1,7 @@
-import hashlib
-
 from sentishift.config import EncoderChoice
 from sentishift.data.public import local_path
 from sentishift.data.unpacking import unreadable
+from sentishift.digests import file_sha256
 from sentishift.encoders import encoder_kind
 from sentishift.encoders.hub import model_revision
 
@@ -21,7 +20,6 @@ def locate_encoder(choice: EncoderChoice) -> str:
 def _sha256(location: str) -> str:
     path = local_path(location)
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return file_sha256(path)
     except OSError as error:
         raise unreadable(path, error) from error

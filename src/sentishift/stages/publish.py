@@ -1,19 +1,33 @@
 import hashlib
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
-from sentishift.config import RunConfig
+from sentishift.config import FitConfig, RunConfig
 from sentishift.curves import Curves
+from sentishift.data.records import Sources
 from sentishift.environment import home, without_credentials
 from sentishift.model import Model
-from sentishift.packaging import CARD_FILE, package_digest
-from sentishift.registry import connected, ensure_champion, register
+from sentishift.packaging import CARD_FILE, library_digest, package_digest, pinned_requirements
+from sentishift.promotion.aliases import decide, keep_evidence
+from sentishift.promotion.evidence import Evidence
+from sentishift.promotion.judging import Contender
+from sentishift.registry import (
+    CHAMPION,
+    DECISION_TAG,
+    INPUTS_TAG,
+    REASON_TAG,
+    aliased,
+    connected,
+    register,
+    trained_alike,
+)
 from sentishift.report.page import model_card
 from sentishift.storage import replacing
 from sentishift.tracking import recorded_run
+
+REPORT_FILE = "report.html"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +40,12 @@ class Outcome:
     metrics: dict[str, Any]
     curves: dict[str, Curves]
     """By stage."""
+    evidence: Evidence
+    reference: Sources | None
+
+    @property
+    def language(self) -> str | None:
+        return next(iter((self.model.assessment or {})["languages"]["target"]), None)
 
 
 def write_report(page: str, config: RunConfig) -> Path:
@@ -38,40 +58,74 @@ def write_report(page: str, config: RunConfig) -> Path:
     return path
 
 
-def publish(
-    outcome: Outcome, config: RunConfig, report: Path, tags: dict[str, str]
-) -> dict[str, Any]:
-    """Logs and registers the outcome, unless that has been done, and returns its summary."""
-    name = f"{config.name}-{outcome.target}"
-    folder = Path(config.out) / outcome.target if config.out else None
-    card = model_card(name, outcome.model.checkpoint.settings)
-    if folder:
-        outcome.model.save(folder)
-        with replacing(folder / CARD_FILE) as scratch:
-            scratch.write_text(card, encoding="utf-8")
-    found = outcome.model.assessment or {}
-    with connected() as client, FileLock(home() / "publish.lock"):
-        parameters, metrics = _parameters(outcome, config), _metrics(outcome, found)
-        with recorded_run(
-            client, config.name, name, parameters, metrics, outcome.curves, tags
-        ) as run_id:
-            client.log_text(run_id, report.read_text(encoding="utf-8"), "report.html")
-            client.log_dict(run_id, found, "assessment.json")
-            version, is_new = register(client, name, outcome.model, card, run_id)
-        champion = ensure_champion(client, name, version)
+def publish(outcome: Outcome, config: RunConfig, page: str, tags: dict[str, str]) -> dict[str, Any]:
+    """Logs, registers and judges the outcome, unless that has been done. Returns its summary."""
+    name, model = f"{config.name}-{outcome.target}", outcome.model
+    inputs = _inputs_digest(outcome, config)
+    with connected() as client:
+        # On other hardware, or on a GPU, the same inputs give a slightly different model.
+        if alike := trained_alike(client, name, inputs, model):
+            (version, model), is_new = alike, False
+        card, found = model_card(name, model.checkpoint.settings), model.assessment or {}
+        folder = _written(model, card, config.out, outcome.target)
+        if alike:
+            run_id = client.get_model_version(name, version).run_id
+        else:
+            record = _parameters(outcome, config), _metrics(outcome, found), outcome.curves
+            with recorded_run(client, config.name, name, *record, tags) as run_id:
+                client.log_text(run_id, page, REPORT_FILE)
+                client.log_dict(run_id, found, "assessment.json")
+                marks = tags | _marks(outcome) | {INPUTS_TAG: inputs}
+                version, is_new = register(
+                    client, name, model, card, run_id, marks,
+                    lambda run: keep_evidence(client, run, outcome.evidence.for_keeping()),
+                )  # fmt: skip
+        challenger = Contender(model, outcome.evidence)
+        decide(client, name, version, challenger, outcome.reference, config.promotion)
+        noted = client.get_model_version(name, version).tags
+        is_champion = aliased(client, name, CHAMPION) == version
     return {
         "method": config.method.name,
         "model_uri": f"models:/{name}/{version}",
         **{key: value for key, value in found.items() if key != "rows"},
         "predicted_shares": outcome.metrics["predicted_shares"],
-        "report": str(report),
+        "report": f"runs:/{run_id}/{REPORT_FILE}",
         "is_new_version": is_new,
-        "is_champion": champion == version,
-        "folder": str(folder) if folder else None,
+        "is_champion": is_champion,
+        "promotion": {"decision": noted.get(DECISION_TAG), "reason": noted.get(REASON_TAG)},
+        "folder": folder,
         "mlflow_run_id": run_id,
         "data": outcome.facts,
         "scores": {rows: outcome.metrics[rows] for rows in ("whole", "test")},
     }
+
+
+def _written(model: Model, card: str, out: str | None, target: str) -> str | None:
+    if not out:
+        return None
+    folder = Path(out) / target
+    model.save(folder)
+    with replacing(folder / CARD_FILE) as scratch:
+        scratch.write_text(card, encoding="utf-8")
+    return str(folder)
+
+
+def _inputs_digest(outcome: Outcome, config: RunConfig) -> str:
+    """Of the data, the settings, the code and the encoder's revision."""
+    inputs = [
+        {key: value for key, value in outcome.facts.items() if key.endswith("_sha256")},
+        config.model_dump(include=set(FitConfig.model_fields)),
+        [library_digest(), pinned_requirements(outcome.model)],
+        outcome.facts["encoder_revision"],
+    ]
+    return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
+
+
+def _marks(outcome: Outcome) -> dict[str, str]:
+    """Tags by which plain MLflow can look a version up."""
+    hashes = {key: outcome.facts[key] for key in ("sources_sha256", "target_sha256")}
+    marks = {"target": outcome.target, "language": outcome.language, **hashes}
+    return {f"sentishift.{key}": value for key, value in marks.items() if value}
 
 
 def _metrics(outcome: Outcome, found: dict[str, Any]) -> dict[str, Any]:
@@ -90,8 +144,8 @@ def _metrics(outcome: Outcome, found: dict[str, Any]) -> dict[str, Any]:
 
 
 def _parameters(outcome: Outcome, config: RunConfig) -> dict[str, Any]:
-    unlogged = {"sources", "targets", "out", "shards", "multilingual_encoder"}
-    parameters = config.model_dump(exclude=unlogged)
+    logged = {"name", *FitConfig.model_fields} - {"multilingual_encoder"}
+    parameters = config.model_dump(include=logged)
     parameters["encoder"] = config.encoders[outcome.facts["encoder_variant"]].model_dump()
     as_used = outcome.model.checkpoint.settings["encoder"]
     parameters["encoder"] |= {key: value for key, value in as_used.items() if key != "network"}
@@ -99,6 +153,7 @@ def _parameters(outcome: Outcome, config: RunConfig) -> dict[str, Any]:
         "sources": [without_credentials(source.path) for source in config.sources],
         "target_labels": list(map(without_credentials, config.target_labels)),
         "target": outcome.target,
+        "language": outcome.language,
         "data": outcome.facts,
         "model_sha256": outcome.model.checkpoint.digest,
         "package_sha256": package_digest(outcome.model),

@@ -1,30 +1,42 @@
+from dataclasses import replace
+
 import numpy as np
+from numpy.typing import NDArray
 
 from sentishift.auto.adapting import Adapted, adapt
+from sentishift.auto.distilling import distil
 from sentishift.auto.situation import Handed, Rows, Situation
 from sentishift.checkpoint import Checkpoint
 from sentishift.config import MethodConfig
 from sentishift.data.holdout import held_out
 from sentishift.data.languages import Languages
-from sentishift.data.overlap import comparable
-from sentishift.data.records import Latents, Sources, Target
+from sentishift.data.overlap import text_keys
+from sentishift.data.records import LatentRows, Latents, Sources, Target
+from sentishift.data.sampling import stable_sample
 from sentishift.methods.contract import Labelled
+
+# Bounds the memory. More would change no head, and move a class share by a tenth of a point.
+MOST_ROWS = 100_000
 
 
 def train(
     sources: Sources,
-    source_latents: Latents,
+    source_latents: LatentRows,
     target: Target,
-    target_latents: Latents,
+    target_latents: LatentRows,
     tokenizer: Checkpoint,
     config: MethodConfig,
     seed: int,
     handed: tuple[Sources, Latents] | None = None,
 ) -> Adapted:
+    """For a student, `tokenizer` must be the whole encoder."""
+    is_dense = isinstance(source_latents[np.arange(1)], np.ndarray)
+    kept = stable_sample(sources, MOST_ROWS if is_dense else None)
+    sources, rows = sources.where(kept), _seen_rows(target, seed)
     names, domains = np.unique(sources.domains, return_inverse=True)
-    seen = Rows(target_latents[~target.held_out], target.seen_texts)
+    seen = Rows(target_latents[rows], [target.texts[row] for row in rows])
     situation = Situation(
-        Labelled(source_latents, sources.labels, sources.classes, domains),
+        Labelled(source_latents[np.flatnonzero(kept)], sources.labels, sources.classes, domains),
         names.tolist(),
         held_out(sources.texts, sources.labels),
         seen,
@@ -33,10 +45,35 @@ def train(
         seed,
         _placed(*handed, seen) if handed else None,
     )
-    return adapt(situation, config)
+    adapted = adapt(situation, config)
+    if config.student_loss:
+        ours = Rows(situation.source.latents, sources.texts)
+        adapted = _with_student(adapted, tokenizer, seen, ours, config.student_loss, seed)
+    return replace(adapted, assessment=adapted.assessment | {"rows": int((~target.held_out).sum())})
+
+
+def _with_student(
+    adapted: Adapted, encoder: Checkpoint, target: Rows, sources: Rows, loss: float, seed: int
+) -> Adapted:
+    if not (made := distil(adapted.committee, encoder, target, sources, loss, seed)):
+        return adapted
+    found = adapted.assessment
+    low, high = found["estimated_accuracy_interval"]
+    lowered = {
+        "estimated_accuracy": max(found["estimated_accuracy"] - made.loss, 0),
+        "estimated_accuracy_interval": [max(low - made.loss, 0), high],
+        "student": {"answers": made.answers, "expected_loss": made.loss},
+    }
+    committee = replace(adapted.committee, student=made.student)
+    return replace(adapted, committee=committee, assessment=found | lowered)
+
+
+def _seen_rows(target: Target, seed: int) -> NDArray[np.int64]:
+    rows = np.flatnonzero(~target.held_out)
+    return np.sort(np.random.default_rng(seed).permutation(rows)[:MOST_ROWS])
 
 
 def _placed(rows: Sources, latents: Latents, target: Rows) -> Handed:
-    place_of = {key: place for place, key in enumerate(comparable(target.texts))}
-    places = np.array([place_of.get(key, -1) for key in comparable(rows.texts)])
+    place_of = {key: place for place, key in enumerate(text_keys(target.texts))}
+    places = np.array([place_of.get(key, -1) for key in text_keys(rows.texts)])
     return Handed(latents, rows.texts, rows.labels, places)

@@ -1,0 +1,150 @@
+"""Moves the aliases `challenger` and `champion`, and notes on each version why."""
+
+import hashlib
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow.parquet as pq
+from mlflow import MlflowClient
+from mlflow.exceptions import MlflowException
+
+from sentishift.config import Promotion
+from sentishift.data.records import Sources
+from sentishift.errors import SentishiftError, one_line
+from sentishift.promotion.evidence import Evidence
+from sentishift.promotion.judging import Contender, Ruling, judge
+from sentishift.promotion.turns import ABANDONED, turn
+from sentishift.registry import (
+    CHALLENGER,
+    CHAMPION,
+    DECISION_TAG,
+    PENDING,
+    REASON_TAG,
+    REPLACED_TAG,
+    aliased,
+    load_registered,
+)
+
+RULES_TAG = "sentishift.rules_sha256"
+PROMOTED, HELD, ROLLED_BACK = "promoted", "not promoted", "rolled back"
+EVIDENCE_FILE = "reference.parquet"
+MAX_REASON_LENGTH = 2000
+
+
+def decide(
+    client: MlflowClient,
+    name: str,
+    version: str,
+    challenger: Contender,
+    reference: Sources | None,
+    rules: Promotion,
+) -> None:
+    """A decision stands, and so does a rollback; only a refusal is heard again under new rules."""
+    entry = client.get_model_version(name, version)
+    rows = (reference.texts, reference.labels.tolist()) if reference else None
+    digest = hashlib.sha256(repr((rules.automatic, rules.margin, rows)).encode()).hexdigest()
+    decision = entry.tags.get(DECISION_TAG)
+    is_appealed = decision == HELD and entry.tags.get(RULES_TAG) != digest
+    if decision not in (PENDING, ABANDONED) and not is_appealed:
+        return None
+    with turn(client, name, version):
+        while (champion := aliased(client, name, CHAMPION)) != version:
+            client.set_registered_model_alias(name, CHALLENGER, version)
+            ruling, earlier = _heard(client, name, champion, challenger, reference, rules)
+            if aliased(client, name, CHAMPION) != champion:
+                continue  # Someone moved it meanwhile.
+            if not ruling.promotes:
+                # Without the champion's evidence, nothing was compared: the next run tries again.
+                client.set_model_version_tag(name, version, RULES_TAG, digest if earlier else "-")
+                return _note(client, name, version, HELD, ruling.reason)
+            if earlier:
+                keep_evidence(client, str(entry.run_id), challenger.evidence.for_keeping(earlier))
+            return _crown(client, name, version, champion, ruling.reason)
+        # Another run with the same inputs has just promoted it, or was killed in doing so.
+        return client.set_model_version_tag(name, version, DECISION_TAG, PROMOTED)
+
+
+def _heard(
+    client: MlflowClient,
+    name: str,
+    champion: str | None,
+    challenger: Contender,
+    reference: Sources | None,
+    rules: Promotion,
+) -> tuple[Ruling, Evidence | None]:
+    if not champion:
+        return Ruling(True, "There was no champion."), None
+    if not rules.automatic:
+        return Ruling(False, "promotion.automatic is off."), None
+    try:
+        evidence = _kept_evidence(client, str(client.get_model_version(name, champion).run_id))
+        holder = Contender(load_registered(f"models:/{name}/{champion}"), evidence)
+    except (MlflowException, OSError, ValueError, SentishiftError) as error:
+        reason = (
+            f"The champion, version {champion}, has no reference set or model that can be read "
+            f"({one_line(error)}). Compare the two yourself, and promote this one by hand."
+        )
+        return Ruling(False, reason), None
+    ruling = judge(challenger, holder, reference, rules.margin)
+    return Ruling(ruling.promotes, f"Against version {champion}: {ruling.reason}"), evidence
+
+
+def promote(client: MlflowClient, name: str, version: str | None, reason: str | None) -> str:
+    """By hand. Without a version, it is the challenger."""
+    champion, version = (
+        aliased(client, name, CHAMPION),
+        version or aliased(client, name, CHALLENGER),
+    )
+    if not version:
+        raise SentishiftError(f"{name} has no challenger. Give the version to promote.")
+    if version != champion:
+        load_registered(f"models:/{name}/{version}")  # Services must be able to.
+        _crown(client, name, version, champion, f"By hand. {reason or ''}")
+    return version
+
+
+def roll_back(client: MlflowClient, name: str, reason: str | None) -> str:
+    """To the version that the champion replaced. Each further call goes one further back."""
+    champion = aliased(client, name, CHAMPION)
+    earlier = champion and client.get_model_version(name, champion).tags.get(REPLACED_TAG)
+    if not champion or not earlier:
+        raise SentishiftError(
+            f"{name} has no earlier champion on record. Choose a version with "
+            f"`sentishift models promote {name} VERSION`."
+        )
+    load_registered(f"models:/{name}/{earlier}")
+    client.set_registered_model_alias(name, CHAMPION, earlier)
+    client.delete_model_version_tag(name, champion, REPLACED_TAG)
+    _note(client, name, champion, ROLLED_BACK, f"By hand, to version {earlier}. {reason or ''}")
+    return str(earlier)
+
+
+def _crown(client: MlflowClient, name: str, version: str, old: str | None, reason: str) -> None:
+    """In an order that a killed run can finish."""
+    if old:
+        client.set_model_version_tag(name, version, REPLACED_TAG, old)
+    _note(client, name, version, None, reason)
+    if aliased(client, name, CHALLENGER) == version:
+        client.delete_registered_model_alias(name, CHALLENGER)
+    client.set_registered_model_alias(name, CHAMPION, version)
+    client.set_model_version_tag(name, version, DECISION_TAG, PROMOTED)
+
+
+def _note(client: MlflowClient, name: str, version: str, decision: str | None, reason: str) -> None:
+    client.set_model_version_tag(name, version, REASON_TAG, reason.strip()[:MAX_REASON_LENGTH])
+    if decision:
+        client.set_model_version_tag(name, version, DECISION_TAG, decision)
+
+
+def keep_evidence(client: MlflowClient, run_id: str, evidence: Evidence) -> None:
+    """Beside the model and not in it, since it holds reviews."""
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch) / EVIDENCE_FILE
+        pq.write_table(evidence.to_table(), path, write_page_checksum=True)
+        client.log_artifact(run_id, str(path))
+
+
+def _kept_evidence(client: MlflowClient, run_id: str) -> Evidence:
+    with TemporaryDirectory() as scratch:
+        path = client.download_artifacts(run_id, EVIDENCE_FILE, scratch)
+        return Evidence.from_table(pq.read_table(path, page_checksum_verification=True))

@@ -1,0 +1,1 @@
+"""Scoring a large file in parts that outlast a failure."""
