@@ -39,7 +39,7 @@ def register_stack(wishes: StackWishes) -> None:
     store = {
         "path": wishes.artifacts,
         "client_kwargs": {"endpoint_url": wishes.s3_endpoint} if wishes.s3_endpoint else None,
-        "authentication_secret": str(_secret(client, f"{name}-s3", keys)) if keys else None,
+        "authentication_secret": _secret(client, f"{name}-s3", keys) if keys else None,
     }
     components: dict[Kind, tuple[str, dict[str, Any]]] = {
         Kind.ARTIFACT_STORE: ("s3", store),
@@ -109,8 +109,8 @@ def _component(
     return client.update_stack_component(found[0].id, kind, configuration=settings).id
 
 
-def _secret(client: Client, name: str, values: dict[str, str]) -> UUID:
+def _secret(client: Client, name: str, values: dict[str, str]) -> str:
     if not (found := client.list_secrets(name=name).items):
-        return client.create_secret(name, values).id
+        return client.create_secret(name, values).name
     dropped = [key for key in client.get_secret(found[0].id).values if key not in values]
-    return client.update_secret(found[0].id, add_or_update_values=values, remove_values=dropped).id
+    return client.update_secret(name, add_or_update_values=values, remove_values=dropped).name
