@@ -3,6 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 
 CLUSTER := .cluster
+BENCH := .bench
 
 .PHONY: install run test test-cluster lint bench
 
@@ -39,8 +40,20 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: install
+# sentence-transformers' ONNX back end needs an older transformers than we do.
+$(BENCH)/installed:
+	$(PYTHON) -m venv $(BENCH)/onnx
+	$(BENCH)/onnx/bin/python -m pip install --quiet $$(grep '^torch==' constraints.txt) \
+		sentence-transformers==5.2.0 'optimum-onnx[onnxruntime]==0.1.0' 'transformers==4.57.*'
+	touch $@
+
+bench: install $(BENCH)/installed
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bench]'
-	$(BIN)/python benchmarks/encoding.py
-	$(BIN)/python benchmarks/pipeline.py
+	$(BIN)/python benchmarks/encoding.py --onnx-python $(BENCH)/onnx/bin/python
+	$(BIN)/python benchmarks/tuning.py
+	$(BIN)/python benchmarks/methods.py
+	$(BIN)/python benchmarks/latency.py
+	$(BIN)/python benchmarks/fast_preset.py --out $(BENCH)/fast
+	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/scale.py --model $(BENCH)/fast/reviews5-movie1
 	$(BIN)/python benchmarks/ingest.py

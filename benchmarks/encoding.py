@@ -1,55 +1,82 @@
-"""Encoding speed and fidelity beside sentence-transformers, on the same model and texts."""
+"""Encoding and batch `predict` beside sentence-transformers, on the same model and texts."""
 
-import random
+import json
+import os
+import subprocess
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 import numpy as np
+import torch
 from numpy.typing import NDArray
-from peer import WARM_UP_TEXTS, encode_with_peer, texts_of, timed
+from sentence_transformers import SentenceTransformer
+from timing import PREFIX, default_model, show, texts_of, timed
 
-from sentishift.config import EncoderChoice
-from sentishift.data.public import REVIEWS5_STEMS
-from sentishift.encoders.transformer import TransformerEncoder
+from sentishift.encoders.hub import model_folder
 
-SENTENCES_PER_LONG_TEXT = 8
+INPUTS = [("other sentences", 32), ("sentences", 500), ("long reviews", 8), ("long reviews", 80)]
 
 
-def centred_cosines(ours: NDArray[np.float32], peers: NDArray[np.float32]) -> NDArray[np.float32]:
+def centred_cosine(ours: NDArray[Any], exact: NDArray[Any]) -> float:
     """Raw E5 vectors all point one way, so their plain cosine would hide any error."""
-    ours, peers = ours - peers.mean(axis=0), peers - peers.mean(axis=0)
-    lengths = np.linalg.norm(ours, axis=1) * np.linalg.norm(peers, axis=1)
-    return np.asarray((ours * peers).sum(axis=1) / lengths)
+    ours, exact = ours - exact.mean(axis=0), exact - exact.mean(axis=0)
+    lengths = np.linalg.norm(ours, axis=1) * np.linalg.norm(exact, axis=1)
+    return float(np.mean((ours * exact).sum(axis=1) / lengths))
+
+
+def with_onnx(python: str, settings: dict[str, Any], inputs: list[list[str]]) -> Any:
+    kind = "avx512_vnni" if torch.cpu.get_capabilities().get("avx512_vnni") else "avx2"
+    with TemporaryDirectory() as folder:
+        Path(folder, "inputs.json").write_text(json.dumps(inputs))
+        arguments = [model_folder(settings["name"], None), folder, settings["max_tokens"], kind]
+        subprocess.run(
+            [python, Path(__file__).with_name("onnx_peer.py"), *map(str, arguments)],
+            env=os.environ | {"ORT_DISABLE_TELEMETRY": "1"},
+            check=True,
+        )
+        return json.loads(Path(folder, "results.json").read_text())
 
 
 @click.command(help=__doc__)
-@click.option("--sentences", default=4000, show_default=True)
-@click.option("--precision", "precisions", multiple=True, default=["auto", "fp32"])
-def main(sentences: int, precisions: list[str]) -> None:
-    # Distinct texts, since we encode a repeated text once and the peer does not.
-    pool = sorted(set(texts_of([f"reviews5:{domain}/train" for domain in REVIEWS5_STEMS])))
-    short = random.Random(0).sample(pool, sentences)
-    step = SENTENCES_PER_LONG_TEXT
-    inputs = {
-        "few sentences": short[-200:],
-        "sentences": short,
-        "long texts": [" ".join(short[at : at + step]) for at in range(0, sentences, step)],
-    }
-    encoders = {
-        precision: TransformerEncoder.frozen(EncoderChoice.model_validate({"precision": precision}))
-        for precision in precisions
-    }
-    print("input | texts | precision | peer s | ours s | ratio | mean cosine | least cosine")
-    for name, texts in inputs.items():
-        peers, peer_seconds = encode_with_peer(texts)
-        for precision, encoder in encoders.items():
-            encoder.encode_texts(texts[:WARM_UP_TEXTS])
-            ours, seconds = timed(partial(encoder.encode_texts, texts))
-            cosines = centred_cosines(ours, peers)
-            print(
-                f"{name} | {len(texts)} | {precision} | {peer_seconds:.1f} | {seconds:.1f} | "
-                f"{peer_seconds / seconds:.2f} | {cosines.mean():.5f} | {cosines.min():.5f}"
-            )
+@click.option("--onnx-python", required=True, help="Of an environment with its ONNX back end.")
+@click.option("--times", default=1, help="So many times the usual number of texts.")
+def main(onnx_python: str, times: int) -> None:
+    model = default_model()
+    settings = model.encoder.checkpoint.settings
+    inputs = [texts_of(kind, count * times) for kind, count in INPUTS]
+    prefixed = [[PREFIX + text for text in texts] for texts in inputs]
+    by_onnx = with_onnx(onnx_python, settings, prefixed)
+    peer = SentenceTransformer(settings["name"])
+    peer.max_seq_length = settings["max_tokens"]
+    peer.encode(prefixed[0])
+    model.predict(inputs[0])
+    show(
+        "input",
+        "peer s",
+        "ONNX s",
+        "encode s",
+        "predict s",
+        "x peer",
+        "x ONNX",
+        "our cosine",
+        "ONNX's",
+    )
+    for (kind, _), texts, theirs, (onnx, rough) in zip(
+        INPUTS, inputs, prefixed, by_onnx, strict=True
+    ):
+        exact, usual = timed(partial(peer.encode, theirs))
+        ours, encoding = timed(partial(model.encoder.encode_texts, texts))
+        _, predicting = timed(partial(model.predict, texts))
+        # We cut a long text's middle and the peer its end, so only uncut ones are compared.
+        uncut = [len(ids) < settings["max_tokens"] for ids in model.encoder.tokenise(texts)]
+        cosines = (
+            centred_cosine(np.array(each)[uncut], np.array(exact)[uncut]) for each in (ours, rough)
+        )
+        ratios = usual / predicting, onnx / predicting
+        show(f"{len(texts)} {kind}", usual, onnx, encoding, predicting, *ratios, *cosines)
 
 
 if __name__ == "__main__":

@@ -6,13 +6,6 @@ x-s3: &s3
   AWS_SECRET_ACCESS_KEY: ${AWS_SECRET_ACCESS_KEY:?choose a secret}
   AWS_ENDPOINT_URL: http://s3:8333
 
-x-sentishift: &sentishift
-  image: sentishift:cpu
-  build:
-    context: ..
-    dockerfile: docker/Dockerfile
-    args: [TORCH_INDEX]
-
 services:
   s3:
     image: chrislusf/seaweedfs:4.18
@@ -23,14 +16,16 @@ services:
     restart: unless-stopped
 
   bucket:
-    <<: *sentishift
+    image: sentishift:cpu
+    build: {context: .., dockerfile: docker/Dockerfile, args: [TORCH_INDEX]}
     command: [python, -c, "import s3fs; s3fs.S3FileSystem().makedirs('sentishift', exist_ok=True)"]
     environment: *s3
     depends_on: [s3]
     restart: on-failure
 
   mlflow:
-    <<: *sentishift
+    image: sentishift:cpu
+    pull_policy: never
     command:
       - mlflow
       - server

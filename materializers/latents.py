@@ -1,6 +1,5 @@
 """Latents as Parquet, written and read a few thousand rows at a time."""
 
-import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -56,10 +55,10 @@ class LatentsMaterializer(PartsMaterializer[Any]):
                 marks += [table["key"].to_numpy().min()] if part.maker else []
                 table = next(part.tables, None)
         if part.maker:
-            # Named by its least key, a file mostly takes the place of its own forerunner.
+            # Named by its size and least key, a file mostly replaces its own forerunner.
             folder = _index_of(self.artifact_store, part.maker)
             self.artifact_store.makedirs(folder)
-            mark = hashlib.sha256(min(marks).tobytes()).hexdigest()[:16]
+            mark = f"{self._rows[name].bit_length()}-{min(marks).tobytes().hex()}"
             with self.artifact_store.open(f"{folder}/{mark}", "wb") as file:
                 file.write(path.encode())
 

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from zenml.client import Client
 from zenml.config import DockerSettings, ResourceSettings
+from zenml.enums import ExecutionMode
 from zenml.steps import BaseStep
 
 from sentishift.config import Cluster
@@ -46,15 +47,16 @@ class Placement:
         heavy: dict[str, Any] = {
             "environment": {HARDWARE_VARIABLE: cluster.gpu_image or cluster.image}
         }
+        deadline = {"active_deadline_seconds": round(cluster.deadline_hours * 3600)}
         if flavor == "kubernetes":
-            settings["orchestrator.kubernetes"] = {
+            settings["orchestrator.kubernetes"] = deadline | {
                 "concurrency_policy": "Forbid",
                 "pod_settings": {"resources": {"requests": {"memory": STEP_MEMORY}}},
             }
         if cluster.gpu_image:
             heavy["settings"] = {"docker": _as_it_is(cluster.gpu_image)}
         if needs_operator:
-            settings["step_operator"] = {"pod_settings": _gpu_pod(cluster.gpu_resource)}
+            settings["step_operator"] = deadline | {"pod_settings": _gpu_pod(cluster.gpu_resource)}
             launcher = {"step_pod_service_account_name": LAUNCHING_ACCOUNT}
             heavy["settings"]["orchestrator.kubernetes"] = launcher
             heavy["step_operator"] = True
@@ -63,9 +65,10 @@ class Placement:
             selector = {"node_selectors": {"accelerator": cluster.gpu_resource}}
             heavy["settings"]["orchestrator.kubeflow"] = {"pod_settings": selector}
             heavy["settings"]["resources"] = ResourceSettings(gpu_count=1)
-        return cls(
-            {"settings": settings, "environment": {SUBMITTED_VARIABLE: project_sha256()}}, heavy
-        )
+        whole = {"settings": settings, "environment": {SUBMITTED_VARIABLE: project_sha256()}}
+        # The only mode that ZenML's Kubeflow orchestrator takes.
+        mode = {"execution_mode": ExecutionMode.CONTINUE_ON_FAILURE} if flavor == "kubeflow" else {}
+        return cls(whole | mode, heavy)
 
     def accelerated(self, step: BaseStep) -> BaseStep:
         return step.with_options(**self.heavy_steps)

@@ -5,11 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from kubernetes.client import ApiException, CoreV1Api
+from kubernetes.client import ApiException, BatchV1Api, CoreV1Api
 from zenml.client import Client
 from zenml.config.schedule import Schedule
 from zenml.integrations.kubernetes.constants import KUBERNETES_CRON_JOB_METADATA_KEY
+from zenml.logger import get_logger
 from zenml.models import ScheduleResponse
+from zenml.orchestrators.publish_utils import publish_failed_pipeline_run
 from zenml.utils.pagination_utils import depaginate
 
 from pipelines.configured import read_config
@@ -74,14 +76,25 @@ def _schedules(name: str | None) -> list[ScheduleResponse]:
 
 
 def _delete(schedule: ScheduleResponse) -> None:
-    """With its token, which ZenML would leave behind."""
+    """With its token and its running GPU Jobs, both of which ZenML would leave behind."""
     client = Client()
     orchestrator: Any = client._get_orchestrator_for_schedule(schedule)
     snapshots = client.list_snapshots(schedule_id=schedule.id, named_only=False).items
+    runs = client.list_pipeline_runs(schedule_id=schedule.id, sort_by="desc:created", size=1).items
     client.delete_schedule(schedule.id)
-    for snapshot in snapshots if orchestrator else []:
-        with suppress(ApiException):
-            CoreV1Api(orchestrator.get_kube_client()).delete_namespaced_secret(
-                orchestrator.get_token_secret_name(snapshot.id),
-                orchestrator.config.kubernetes_namespace,
+    if not orchestrator:
+        return
+    api, namespace = orchestrator.get_kube_client(), orchestrator.config.kubernetes_namespace
+    for run in runs:
+        BatchV1Api(api).delete_collection_namespaced_job(
+            namespace, label_selector=f"run_id={run.id}", propagation_policy="Background"
+        )
+        if not run.status.is_finished:
+            get_logger(__name__).warning(
+                "Stopped the run %s. Its finished steps stay cached.", run.name
             )
+            publish_failed_pipeline_run(run.id)
+    for snapshot in snapshots:
+        with suppress(ApiException):
+            name = orchestrator.get_token_secret_name(snapshot.id)
+            CoreV1Api(api).delete_namespaced_secret(name, namespace)

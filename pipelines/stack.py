@@ -34,7 +34,11 @@ def register_stack(wishes: StackWishes) -> None:
     """Creates it or brings it up to date, and makes it the active one."""
     client, name = Client(), wishes.name
     _check(client, wishes)
-    values = {variable: os.environ[variable] for variable in wishes.secrets}
+    earlier = client.list_secrets(name=name).items
+    values = (
+        client.get_secret(earlier[0].id).secret_values if earlier and not wishes.secrets else {}
+    )
+    values |= {variable: os.environ[variable] for variable in wishes.secrets}
     keys = {each.lower(): values[each] for each in AWS_VARIABLES if each in values}
     store = {
         "path": wishes.artifacts,

@@ -45,9 +45,8 @@ def encode_handed(
 
 def _pending(checkpoint: Checkpoint, rows: pa.Table) -> Pending:
     context, store = get_step_context(), Client().active_stack.artifact_store
-    maker = stage.maker_of(
-        open_encoder(checkpoint), context.step_run.config.environment[CODE_VARIABLE]
-    )
-    is_cached = context.step_run.config.enable_cache is not False
+    encoder, own = open_encoder(checkpoint), context.step_run.config
+    maker = stage.maker_of(encoder, own.environment[CODE_VARIABLE])
+    is_cached = False not in (own.enable_cache, context.pipeline_run.config.enable_cache)
     earlier = earlier_files(store, maker) if maker and is_cached else ()
-    return Pending(stage.encode(open_encoder(checkpoint), rows, earlier), maker)
+    return Pending(stage.encode(encoder, rows, earlier), maker)

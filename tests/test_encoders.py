@@ -154,4 +154,4 @@ def test_device_and_precision_follow_capability(monkeypatch, cuda, mps, bf16, ex
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: bf16)
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": bf16})
     device = hardware.best_device()
-    assert (device.type, hardware.best_dtype(device, "auto")) == expected
+    assert (device.type, hardware.best_dtype(device, "fastest")) == expected

@@ -88,7 +88,7 @@ def test_a_saved_model_loads_the_same(model, tmp_path):
     )
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_a_stored_model_of_each_format_still_opens(version):
     folder = ROOT / "tests" / "stored" / f"format-{version}"
     expected = json.loads((folder / "expected.json").read_text())

@@ -98,6 +98,10 @@ def test_a_retraining_encodes_only_the_new_rows(settings, files, tiny_bert, monk
     run = grown("books")
     assert encoded == [6]
 
+    encoded.clear()
+    mda_pipeline.with_options(enable_cache=False)(RunConfig(**settings))
+    assert sum(encoded) > 300
+
     latest = sentishift.load(summary(run)["pans"]["model_uri"])
     assert latest.encoder.checkpoint.digest == first.encoder.checkpoint.digest
     (stored,) = run.steps["encode_targets_0"].output.load().values()

@@ -10,7 +10,7 @@ import mlflow
 import numpy as np
 import pandas as pd
 import pytest
-from support import OPINIONS, QUICK, invoke, reviews
+from support import OPINIONS, QUICK, invoke, reviews, translated
 
 import mda_pipeline
 import sentishift
@@ -119,6 +119,16 @@ def test_a_new_source_is_welcome_only_if_its_labels_are_sound(shop):
     assert not shop.train(sources, promotion={"automatic": False})["is_champion"]
     assert shop.aliases() == {"champion": 1, "challenger": 5}
     assert shop.train(sources)["is_champion"]
+    shop.write("abroad", translated(rows))
+    assert shop.train((*sources, "abroad"))["is_champion"]
+
+
+def test_a_first_champion_with_shuffled_labels_gives_way_to_a_sound_model(shop):
+    rows = shop.rows("books", 400)
+    shop.write("books", rows.assign(label=np.random.default_rng(1).permutation(rows["label"])))
+    assert shop.train(["books"])["verdict"]["level"] == "untrusted"
+    shop.write("books", rows)
+    assert shop.train(["books"])["is_champion"]
 
 
 def test_the_users_reference_judges_and_is_not_learnt_from(shop):

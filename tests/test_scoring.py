@@ -97,7 +97,7 @@ def test_writing_in_parts_gives_the_file_that_writing_whole_does(tmp_path, suffi
 
 def test_scoring_resumes_after_a_failure_and_redoes_only_what_changed(model, tmp_path, monkeypatch):
     rows = reviews("pans", 450, seed=1).assign(id=[f"{n:04}" for n in range(450)])
-    rows.loc[7, "text"] = ""
+    rows.loc[:99, "text"] = ""
     rows.to_csv(tmp_path / "new.csv", index=False)
     working = Model.scores_and_gauge
 
@@ -115,7 +115,7 @@ def test_scoring_resumes_after_a_failure_and_redoes_only_what_changed(model, tmp
     assert not (tmp_path / "out" / "_drift.json").exists()
 
     report = score(model, tmp_path, shards=2)
-    assert [report[key] for key in ("parts", "parts_reused", "rows_without_text")] == [5, 2, 1]
+    assert [report[key] for key in ("parts", "parts_reused", "rows_without_text")] == [5, 2, 100]
     assert not report["text_drift"]["has_drifted"]
     assert not report["share_drift"]["has_drifted"]
     assert json.loads((tmp_path / "out" / "_drift.json").read_text()) == report
@@ -141,6 +141,11 @@ def test_drift_in_the_text_and_in_the_shares_is_found(model, tmp_path):
 
     older = score(ROOT / "tests" / "stored" / "format-1" / "tfidf", tmp_path, format="csv")
     assert (older["parts_reused"], older["text_drift"], older["training"]) == (0, None, None)
+
+
+def test_the_gauges_sample_is_not_fooled_by_alternating_rows(model):
+    _, gauged = sentishift.load(model).scores_and_gauge(list(reviews("pans", 1000)["text"]), 2)
+    assert np.mean(gauged > np.mean([gauged.min(), gauged.max()])) == pytest.approx(0.5, abs=0.1)
 
 
 def test_no_file_of_the_users_is_replaced(model, tmp_path):

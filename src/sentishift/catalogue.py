@@ -13,8 +13,8 @@ from sentishift.registry import (
     DECISION_TAG,
     DIGEST_TAG,
     REASON_TAG,
-    REPLACED_TAG,
     every_page,
+    replaced_by,
 )
 
 LINEAGE = {
@@ -66,7 +66,7 @@ def history(client: MlflowClient, name: str) -> list[dict[str, Any]]:
 def _described(client: MlflowClient, model: RegisteredModel, entry: ModelVersion) -> dict[str, Any]:
     run = client.get_run(entry.run_id).data if entry.run_id else None
     parameters, metrics, tags = (run.params, run.metrics, run.tags) if run else ({}, {}, {})
-    version, replaced = int(entry.version), entry.tags.get(REPLACED_TAG)
+    version, replaced = int(entry.version), replaced_by(entry)
     created = datetime.fromtimestamp(entry.creation_timestamp / 1000, UTC)
     return {
         "version": version,
@@ -78,7 +78,7 @@ def _described(client: MlflowClient, model: RegisteredModel, entry: ModelVersion
         "estimated_accuracy": metrics.get("estimated_accuracy"),
         "decision": entry.tags.get(DECISION_TAG),
         "reason": entry.tags.get(REASON_TAG),
-        "replaced": int(replaced) if replaced else None,
+        "replaced": int(replaced[-1]) if replaced else None,
         "lineage": {
             "zenml_run_id": tags.get("zenml.run_id"),
             "mlflow_run_id": entry.run_id,

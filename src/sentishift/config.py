@@ -404,6 +404,8 @@ class Cluster(Section):
     gpu_image: Text | None = None
     """Without one, every step runs on a CPU."""
     gpu_resource: Text = "nvidia.com/gpu"
+    deadline_hours: PositiveFloat = 24
+    """Runs never overlap, so one that hung for ever would end the schedule."""
 
 
 class RunConfig(SourcedConfig):

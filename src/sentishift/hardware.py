@@ -34,7 +34,7 @@ def best_dtype(device: torch.device, precision: str) -> torch.dtype:
         return FLOATS[precision]
     if _has_native_bf16(device):
         return torch.bfloat16
-    return torch.float16 if device.type == "cuda" else torch.float32
+    return torch.float16 if (device.type, precision) == ("cuda", "fastest") else torch.float32
 
 
 def runs_int8(device: torch.device, precision: str) -> bool:

@@ -121,7 +121,7 @@ class Model:
         )
 
     def scores_and_gauge(self, cells: list[str], stride: int) -> tuple[pd.DataFrame, Array | None]:
-        """`predict_frame`'s result, and the gauge's scores of every so-manyth text."""
+        """`predict_frame`'s result, and the gauge's scores of one text in `stride`."""
         probabilities, gauged = self._read(cells, stride if self.assessment else None)
         scores = scores_frame(probabilities, self._committee.classes)
         return scores, np.vstack(gauged) if gauged else None
@@ -139,7 +139,9 @@ class Model:
             )
             probabilities[rows] = self._committee.predict_proba(latents, kept)
             if stride:
-                gauged.append(self.gauge.scores(latents[np.arange(0, len(kept), stride)]))
+                # At random, since files may alternate between products or classes.
+                drawn = np.random.default_rng(0).permutation(len(kept))[::stride]
+                gauged.append(self.gauge.scores(latents[np.sort(drawn)]))
         return probabilities, gauged
 
     def text_places(self, sheet: Sheet, text_column: Wanted = None) -> list[int]:
@@ -150,14 +152,18 @@ class Model:
         return sheet.places("text", text_column)
 
     def _cells(self, texts: Texts) -> list[str]:
-        if isinstance(texts, list) and all(type(text) is str for text in texts):
+        if isinstance(texts, list) and all(type(text) is str and text.isascii() for text in texts):
             return texts
         if isinstance(texts, PathLike):
             sheet = Sheet.read(fspath(texts))
         else:
             sheet = Sheet("frame", "The input", as_frame(texts))
             if len(sheet.names) == 1:
-                return as_texts(sheet.frame.iloc[:, 0])
+                # An export may have cut a review inside an emoji.
+                return [
+                    each.encode(errors="replace").decode()
+                    for each in as_texts(sheet.frame.iloc[:, 0])
+                ]
             if not len(sheet.frame):
                 return []
         return sheet.texts_at(self.text_places(sheet))

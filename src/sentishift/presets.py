@@ -12,7 +12,7 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
         "any": {"tune": False, "max_tokens": 128, "source_rows": 6000},
         "english": {"name": SMALL_ENCODER},
         "multilingual": {"name": MULTILINGUAL_ENCODER},
-        "method": {"auto": {"candidates": []}, "student_loss": 0.015},
+        "method": {"auto": {"candidates": []}, "student_loss": 0.012},
     },
     "default": {
         "any": {"source_rows": 25_000},

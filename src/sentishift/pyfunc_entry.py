@@ -1,5 +1,6 @@
 """What MLflow runs to load a registered model ("models from code", so nothing is pickled)."""
 
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,9 @@ class SentishiftPyfunc(PythonModel):
 
     # MLflow would turn type hints into a signature, which refuses lists and empty input.
     def predict(self, context, model_input, params=None):  # type: ignore[no-untyped-def]
+        if (spark := sys.modules.get("pyspark")) and spark.TaskContext.get():
+            # MLflow would hand Spark the word "None".
+            return self._model.predict_frame(model_input).fillna({"prediction": ""})
         if not _MLFLOW_IS_IN_SERVING_ENVIRONMENT.get():
             return self._model.predict_frame(model_input)
         self._check_request(model_input)

@@ -88,6 +88,11 @@ def aliased(client: MlflowClient, name: str, alias: str) -> str | None:
     return str(version) if version else None
 
 
+def replaced_by(entry: ModelVersion) -> list[str]:
+    """The champions whose place it took, one for each time, with the latest last."""
+    return str(entry.tags.get(REPLACED_TAG) or "").split()
+
+
 def numbered(client: MlflowClient, name: str, version_or_alias: str) -> str:
     if version_or_alias.isdecimal():
         return version_or_alias

@@ -12,10 +12,9 @@ from torch import Tensor, nn
 
 from sentishift.checkpoint import Checkpoint
 from sentishift.classifier import Array
-from sentishift.data.records import Tokens
 from sentishift.encoders import open_encoder
 from sentishift.encoders.base import Encoder
-from sentishift.encoders.sequences import packed_batches
+from sentishift.encoders.sequences import packed_batches, padded
 
 WIDTH, WINDOW = 64, 5
 BATCH_TOKENS = 8192
@@ -36,15 +35,6 @@ class Reader(nn.Module):
         pooled = [features.amax(dim=2), features.sum(dim=2) / mask.sum(dim=2)]
         logits: Tensor = self.output(torch.cat(pooled, dim=1))
         return logits
-
-
-def padded(tokens: Tokens) -> tuple[Tensor, Tensor]:
-    """The ids, and which of them are no padding."""
-    lengths = np.array([len(ids) for ids in tokens])
-    mask = np.arange(lengths.max()) < lengths[:, None]
-    ids = np.zeros(mask.shape, np.int64)
-    ids[mask] = np.concatenate(tokens)
-    return torch.from_numpy(ids), torch.from_numpy(mask)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +65,7 @@ class Student:
         logits = np.zeros((len(texts), reader.output.out_features))
         with torch.inference_mode():
             for rows in packed_batches(tokens, BATCH_TOKENS):
-                ids, mask = padded([tokens[row] for row in rows])
+                ids, mask = map(torch.from_numpy, padded([tokens[row] for row in rows]))
                 logits[rows] = reader(vectors[ids], mask).numpy()
         return logits
 

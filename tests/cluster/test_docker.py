@@ -33,5 +33,6 @@ def test_the_compose_file_is_valid_pinned_and_bound_to_loopback():
     services = json.loads(run(*command, "--format", "json", env=keys).stdout)["services"]
     ports = [port for each in services.values() for port in each.get("ports", [])]
     assert [port["host_ip"] for port in ports] == ["127.0.0.1"] * 3
-    assert all("build" in each or each["image"][-1].isdigit() for each in services.values())
+    foreign = {each["image"] for each in services.values()} - {services["bucket"]["image"]}
+    assert all(image[-1].isdigit() for image in foreign)
     assert run(*command, env=dict.fromkeys(keys, ""), check=False).returncode

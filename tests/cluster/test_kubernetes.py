@@ -85,6 +85,7 @@ def test_scheduling_again_leaves_one_cron_job_and_a_bad_cron_leaves_the_old_one(
 
 def test_removing_it_leaves_nothing_behind(story, cluster):
     assert len(story.secrets) == 1
+    wait_for(lambda: all(job.status.succeeded for job in cluster.jobs()), "the Jobs to go")
     assert cluster.cron_jobs() == cluster.secrets() == []
     assert json.loads(command(cluster, "schedule", "--list", "--json").stdout)["schedules"] == []
 

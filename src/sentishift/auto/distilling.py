@@ -14,9 +14,10 @@ from sentishift.committee import Committee
 from sentishift.data.holdout import lots
 from sentishift.data.records import Tokens
 from sentishift.encoders import open_encoder
+from sentishift.encoders.sequences import padded
 from sentishift.hardware import seeded
 from sentishift.progress import progress
-from sentishift.student import WIDTH, Reader, Student, padded
+from sentishift.student import WIDTH, Reader, Student
 from sentishift.trust.calibration import calibrate
 
 WORD_VECTORS = "network/embeddings.word_embeddings.weight"
@@ -81,7 +82,7 @@ def _fitted(pieces: Tensor, tokens: Tokens, logits: Array) -> tuple[Tensor, Read
     optimiser = torch.optim.AdamW(parameters, weight_decay=WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, len(turns))
     for turn in progress(turns, "Teaching the student"):
-        ids, mask = padded([tokens[row] for row in batches[turn]])
+        ids, mask = map(torch.from_numpy, padded([tokens[row] for row in batches[turn]]))
         used, places = ids.unique(return_inverse=True)
         vectors = nn.functional.embedding(places, projection(pieces[used]))
         answers = reader(nn.functional.dropout(vectors, DROPOUT), mask)

@@ -30,7 +30,7 @@ def predict(model: str, file: str, output: Path, **settings: Any) -> None:
     check_output(output, [file])
     loaded, columns = open_model(model, options.given(**settings))
     stream = Stream.of(file, columns.hints)
-    places = loaded.text_places(stream.first, settings["text_column"])
+    places = loaded.text_places(stream.sample, settings["text_column"])
     added, empty = "", 0
 
     def scored() -> Iterator[Any]:

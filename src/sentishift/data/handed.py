@@ -1,5 +1,6 @@
 """Labels for target rows, which the user hands over to be learnt from."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -14,21 +15,37 @@ from sentishift.errors import SentishiftError
 
 
 def handed_rows(
-    sheets: Sequence[Sheet], targets: Mapping[str, list[str]], classes: list[str], columns: Columns
+    sheets: Sequence[Sheet],
+    targets: Mapping[str, list[str]],
+    classes: list[str],
+    columns: Columns,
+    strict: bool = True,
 ) -> dict[str, Sources]:
-    """For each target, the labelled rows whose text stands in it. A lone target gets them all."""
+    """For each target, the labelled rows that stand in it, or in a file of its name.
+
+    A lone target gets them all. Unless `strict`, rows of no target are left out.
+    """
     known = {name: set(comparable(texts)) for name, texts in targets.items()}
     rows: dict[str, dict[bytes, tuple[str, int]]] = {name: {} for name in targets}
     for sheet in sheets:
+        codes, domains = sheet.domains(columns.domain_column)
+        strays = 0
         for place, text, key, label in _labelled(sheet, classes, columns):
             owners = [name for name in targets if key in known[name] or len(targets) == 1]
-            if not owners:
+            owners = owners or [name for name in targets if name == domains[codes[place - 1]]]
+            strays += not owners
+            if strays and strict:
                 raise SentishiftError(
                     f"{sheet.origin}, row {place}: this text stands in none of the targets. Add "
-                    "it to its target's file, or train for one target at a time."
+                    "it to its target's file, or give this file its target's name."
                 )
             for name in owners:
                 rows[name][key] = (text, classes.index(label))
+        if strays:
+            logging.getLogger(__name__).warning(
+                "%s: %d rows stand in no target and are left out. To use them, give the file its "
+                "target's name.", sheet.origin, strays,
+            )  # fmt: skip
     nobody = Sources([], np.zeros(0, dtype=np.int64), [], classes)
     return {
         name: replace(

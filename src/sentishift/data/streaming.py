@@ -5,7 +5,7 @@ A file that is not Parquet, JSON Lines or properly quoted delimited text in UTF-
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import IO, Self
 
@@ -33,8 +33,8 @@ class IrregularError(ValueError):
 
 @dataclass(frozen=True, eq=False)
 class Stream:
-    first: Sheet
-    """Its first part, with all the columns."""
+    sample: Sheet
+    """The start of its longest file, with all the columns."""
     rows: int
     files: list[Frames]
 
@@ -42,23 +42,26 @@ class Stream:
     def of(cls, location: str, hints: Collection[str] = ()) -> Self:
         """Goes through it once, so that a bad row stops the work before it begins."""
         files = files_at(location, READERS)
-        readers, tops, rows = [], {}, 0
+        counts: dict[Frames, int] = {}
+        tops = {}
         for file in files:
             frames, tops[file.origin], count = _surveyed(file, hints, keep=len(files) == 1)
-            readers += [frames] if count else []
-            rows += count
-        top = joined(tops)
-        frame = _with_columns(next(readers[0]()), top.columns) if readers else top
-        return cls(Sheet.named(location, files, frame), rows, readers)
+            counts[frames] = count
+        sample = _with_columns(next(max(counts, key=counts.__getitem__)()), joined(tops).columns)
+        return cls(Sheet.named(location, files, sample), sum(counts.values()), list(counts))
 
     def sheets(self, most_rows: int) -> Iterator[Sheet]:
+        origin, before = self.sample.origin, 0
         for frame in (each for frames in self.files for each in frames() if len(each)):
-            frame = _with_columns(frame, self.first.frame.columns)
+            frame = _with_columns(frame, self.sample.frame.columns)
             for start in range(0, len(frame), most_rows):
                 part = frame.iloc[start : start + most_rows].reset_index(drop=True)
-                yield replace(self.first, frame=part)
+                yield Sheet(
+                    self.sample.name, f"{origin} after row {before}" if before else origin, part
+                )
+                before += len(part)
         if not self.rows:
-            yield self.first
+            yield self.sample
 
 
 def _with_columns(frame: pd.DataFrame, columns: pd.Index) -> pd.DataFrame:
@@ -77,15 +80,23 @@ def _surveyed(file: File, hints: Collection[str], keep: bool) -> tuple[Frames, p
             rows = 0
             for frame in _in_parts(file, hints):
                 if not tops or not frame.columns.equals(tops[0].columns):
-                    tops.append(frame.head(1).copy())
+                    tops.append(_top(frame))
                 rows += len(frame)
-            if len(tops) == 1 or (tops and file.name.suffix.lower() in JSON_LINES):
+            names = pd.concat(tops).columns
+            # Only JSON may bring new columns, and not by flattening some blocks and not others.
+            is_alike = not any(str(name).rpartition(".")[0] in names for name in names)
+            if len(tops) == 1 or (is_alike and file.name.suffix.lower() in JSON_LINES):
                 return partial(_in_parts, file, hints), pd.concat(tops), rows
     whole = read_file(file.location, hints)
-    top, count = whole.head(1).copy(), len(whole)
+    top, count = _top(whole), len(whole)
     if keep:
         return partial(iter, [whole]), top, count
     return lambda: iter([read_file(file.location, hints)]), top, count
+
+
+def _top(frame: pd.DataFrame) -> pd.DataFrame:
+    """As objects, since a slice would keep all of Arrow's buffers alive."""
+    return frame.head(1).astype(object).copy()
 
 
 def _in_parts(file: File, hints: Collection[str]) -> Iterator[pd.DataFrame]:

@@ -55,10 +55,14 @@ def write_file(frames: Frames, path: Path, inputs: Iterable[str]) -> None:
     with replacing(path) as scratch:
         try:
             WRITERS[path.suffix.lower()](frames, scratch)
-        except (ValueError, TypeError, OverflowError) as error:
+        except (pa.ArrowException, UnfitError, OverflowError) as error:
             raise SentishiftError(
                 f"{path}: these columns do not fit the format ({one_line(error)}). Try another."
             ) from error
+
+
+class UnfitError(Exception):
+    pass
 
 
 def _as_plain_text(cell: str) -> str:
@@ -90,10 +94,14 @@ def _write_delimited(frames: Frames, path: Path, separator: str) -> None:
         )
 
 
+def _with_distinct_names(frame: pd.DataFrame) -> pd.DataFrame:
+    if frame.columns.has_duplicates:
+        raise UnfitError("two columns have one name")
+    return frame
+
+
 def _json_records(frames: Frames) -> Iterator[str]:
-    for frame in frames:
-        if frame.columns.has_duplicates:
-            raise ValueError("two columns have one name")
+    for frame in map(_with_distinct_names, frames):
         for record in frame.astype(object).where(frame.notna(), None).to_dict("records"):
             yield json.dumps(record, ensure_ascii=False, default=str)
 
@@ -120,13 +128,13 @@ def _write_workbook(frames: Frames, path: Path) -> None:
             sheet, top = book.add_worksheet(), 0
             for part in _columns(frames):
                 if (bottom := top + len(part[0][0])) > EXCEL_ROWS:
-                    raise ValueError(f"a sheet holds {EXCEL_ROWS:,} rows")
+                    raise UnfitError(f"a sheet holds {EXCEL_ROWS:,} rows")
                 for place, (cells, is_number) in enumerate(part):
                     for row, cell in enumerate(cells, top):
                         if row and cell and is_number:
                             sheet.write_number(row, place, float(cell))
                         elif cell and sheet.write_string(row, place, cell):
-                            raise ValueError(f"row {row} has a text too long for a cell")
+                            raise UnfitError(f"row {row} has a text too long for a cell")
                 top = bottom
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from error
@@ -136,7 +144,7 @@ def _write_parquet(frames: Frames, path: Path) -> None:
     """The parts wait on disk, since a column's type may show only in a later one."""
     with TemporaryFile(dir=path.parent) as spool:
         schemas, sizes = [], []
-        for frame in frames:
+        for frame in map(_with_distinct_names, frames):
             # pandas cannot read its own metadata for some of Arrow's types.
             table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
             with pa.ipc.new_stream(buffer := pa.BufferOutputStream(), table.schema) as writer:

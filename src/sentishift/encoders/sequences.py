@@ -1,4 +1,4 @@
-"""Token sequences: cutting them, and batching them without padding."""
+"""Token sequences: cutting them, and batching them."""
 
 from __future__ import annotations
 
@@ -20,6 +20,15 @@ def shorten(ids: NDArray[np.int32], limit: int) -> NDArray[np.int32]:
     if len(ids) <= limit:
         return ids
     return np.concatenate([ids[: limit // 2], ids[limit // 2 - limit :]])
+
+
+def padded(tokens: Tokens, pad: int = 0) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """The ids, and which of them are no padding."""
+    lengths = np.array([len(ids) for ids in tokens])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    ids = np.full(mask.shape, pad, np.int64)
+    ids[mask] = np.concatenate(tokens)
+    return ids, mask
 
 
 def equal_length_batches(

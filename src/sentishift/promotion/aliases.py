@@ -23,9 +23,10 @@ from sentishift.registry import (
     REPLACED_TAG,
     aliased,
     load_registered,
+    replaced_by,
 )
 
-RULES_TAG = "sentishift.rules_sha256"
+GROUNDS_TAG = "sentishift.grounds_sha256"
 PROMOTED, HELD, ROLLED_BACK = "promoted", "not promoted", "rolled back"
 EVIDENCE_FILE = "reference.parquet"
 MAX_REASON_LENGTH = 2000
@@ -39,27 +40,34 @@ def decide(
     reference: Sources | None,
     rules: Promotion,
 ) -> None:
-    """A decision stands, and so does a rollback; only a refusal is heard again under new rules."""
+    """A promotion stands, and so does a rollback. A refusal stands while its grounds do."""
     entry = client.get_model_version(name, version)
     rows = (reference.texts, reference.labels.tolist()) if reference else None
-    digest = hashlib.sha256(repr((rules.automatic, rules.margin, rows)).encode()).hexdigest()
-    decision = entry.tags.get(DECISION_TAG)
-    is_appealed = decision == HELD and entry.tags.get(RULES_TAG) != digest
+
+    def grounds(champion: str | None) -> str:
+        content = repr((champion, rules.automatic, rules.margin, rows))
+        return hashlib.sha256(content.encode()).hexdigest()
+
+    decision, champion = entry.tags.get(DECISION_TAG), aliased(client, name, CHAMPION)
+    is_appealed = decision == HELD and entry.tags.get(GROUNDS_TAG) != grounds(champion)
     if decision not in (PENDING, ABANDONED) and not is_appealed:
         return None
+    if decision != PENDING:
+        client.set_model_version_tag(name, version, DECISION_TAG, PENDING)
     with turn(client, name, version):
         while (champion := aliased(client, name, CHAMPION)) != version:
             client.set_registered_model_alias(name, CHALLENGER, version)
             ruling, earlier = _heard(client, name, champion, challenger, reference, rules)
+            if ruling.promotes and earlier:
+                keep_evidence(client, str(entry.run_id), challenger.evidence.for_keeping(earlier))
             if aliased(client, name, CHAMPION) != champion:
                 continue  # Someone moved it meanwhile.
-            if not ruling.promotes:
-                # Without the champion's evidence, nothing was compared: the next run tries again.
-                client.set_model_version_tag(name, version, RULES_TAG, digest if earlier else "-")
-                return _note(client, name, version, HELD, ruling.reason)
-            if earlier:
-                keep_evidence(client, str(entry.run_id), challenger.evidence.for_keeping(earlier))
-            return _crown(client, name, version, champion, ruling.reason)
+            if ruling.promotes:
+                return _crown(client, name, version, champion, ruling.reason)
+            # Without the champion's evidence, nothing was compared: the next run tries again.
+            noted = grounds(champion) if earlier else "none"
+            client.set_model_version_tag(name, version, GROUNDS_TAG, noted)
+            return _note(client, name, version, HELD, ruling.reason)
         # Another run with the same inputs has just promoted it, or was killed in doing so.
         return client.set_model_version_tag(name, version, DECISION_TAG, PROMOTED)
 
@@ -106,23 +114,25 @@ def promote(client: MlflowClient, name: str, version: str | None, reason: str | 
 def roll_back(client: MlflowClient, name: str, reason: str | None) -> str:
     """To the version that the champion replaced. Each further call goes one further back."""
     champion = aliased(client, name, CHAMPION)
-    earlier = champion and client.get_model_version(name, champion).tags.get(REPLACED_TAG)
-    if not champion or not earlier:
+    chain = replaced_by(client.get_model_version(name, champion)) if champion else []
+    if not champion or not chain:
         raise SentishiftError(
             f"{name} has no earlier champion on record. Choose a version with "
             f"`sentishift models promote {name} VERSION`."
         )
+    *others, earlier = chain
     load_registered(f"models:/{name}/{earlier}")
     client.set_registered_model_alias(name, CHAMPION, earlier)
-    client.delete_model_version_tag(name, champion, REPLACED_TAG)
+    client.set_model_version_tag(name, champion, REPLACED_TAG, " ".join(others))
     _note(client, name, champion, ROLLED_BACK, f"By hand, to version {earlier}. {reason or ''}")
     return str(earlier)
 
 
 def _crown(client: MlflowClient, name: str, version: str, old: str | None, reason: str) -> None:
     """In an order that a killed run can finish."""
-    if old:
-        client.set_model_version_tag(name, version, REPLACED_TAG, old)
+    chain = replaced_by(client.get_model_version(name, version))
+    if old and chain[-1:] != [old]:
+        client.set_model_version_tag(name, version, REPLACED_TAG, " ".join([*chain, old]))
     _note(client, name, version, None, reason)
     if aliased(client, name, CHALLENGER) == version:
         client.delete_registered_model_alias(name, CHALLENGER)

@@ -18,7 +18,7 @@ from sentishift.trust.verdict import UNTRUSTED
 FEWEST_ROWS = 20
 WIDEST_NOISE = 0.05
 # Of the champion's usual skill, which is 0 for a guess and 1 for no error.
-LEAST_SKILL_KEPT, CONTRADICTION = 0.5, -0.1
+LEAST_SKILL_KEPT, CONTRADICTION, HARDLY_ANY_SKILL = 0.5, -0.1, 0.3
 DISAGREEMENT_ALWAYS_ALLOWED = 0.25
 
 
@@ -60,6 +60,13 @@ class Contender:
             logits = calibrate(logits, truth * 1.0, _even_weights(rows))(logits)
         return np.asarray(truth[np.arange(len(rows)), logits.argmax(axis=1)], dtype=np.float64)
 
+    def decisiveness(self, rows: pd.DataFrame) -> float:
+        return float(self.probabilities(rows).std(axis=0).mean())
+
+    @cached_property
+    def usual_skill(self) -> float | None:
+        return self.skill(self.evidence.part(HELD_OUT))
+
     def skill(self, rows: pd.DataFrame) -> float | None:
         """How well its scores order the rows by their labels (Somers' D), if they can show it."""
         truth = rows["label"].to_numpy(object)[:, None] == self.model.classes_
@@ -77,6 +84,11 @@ def judge(
 ) -> Ruling:
     if challenger.model.classes_.tolist() != champion.model.classes_.tolist():
         return Ruling(False, "Its classes are not the champion's, which services may depend on.")
+    is_void = champion.usual_skill is not None and champion.usual_skill < HARDLY_ANY_SKILL
+    if is_void and not reference and challenger.is_trusted and not champion.is_trusted:
+        return Ruling(
+            True, "The champion is untrusted, and hardly beats a guess on its own labels."
+        )
     rows = labelled_rows(reference) if reference else champion.evidence.part(HELD_OUT)
     for each in (challenger, champion):
         rows = rows[~rows["key"].isin(each.evidence.part(LEARNT)["key"])]
@@ -105,25 +117,35 @@ def judge(
 
 def _about_sources(challenger: Contender, champion: Contender) -> str | None:
     """Sound sources can carry a spoilt one through the comparison, so each is looked at alone."""
-    usual = champion.skill(champion.evidence.part(HELD_OUT))
-    before = dict(iter(champion.evidence.part(SOURCE).groupby("source")))
-    own = challenger.evidence.part(HELD_OUT)
+    usual, before = (
+        champion.usual_skill,
+        dict(iter(champion.evidence.part(SOURCE).groupby("source"))),
+    )
     for name, rows in challenger.evidence.part(SOURCE).groupby("source"):
         skill, earlier = champion.skill(rows), name in before and champion.skill(before[name])
-        if skill is None or usual is None:
+        if skill is None or usual is None or usual < HARDLY_ANY_SKILL:
             continue
         expected = min(usual, earlier or usual)
-        least = expected - (1 - LEAST_SKILL_KEPT) * abs(expected)
-        # A new source may be beyond the champion, as in another language, and yet be sound.
-        is_new = name not in before and skill > CONTRADICTION
-        if skill < least and not (
-            is_new and (challenger.skill(own[own.source == name]) or 0) > least
-        ):
+        least = expected - (1 - LEAST_SKILL_KEPT) * max(expected, HARDLY_ANY_SKILL)
+        if skill < least and (name in before or not _is_beyond(champion, challenger, rows, least)):
             return (
                 f"The labels of the source '{name}' hardly agree with the champion ({skill:.2f}, "
                 f"where {expected:.2f} is usual). Check that they are not flipped or shuffled."
             )
     return None
+
+
+def _is_beyond(
+    champion: Contender, challenger: Contender, rows: pd.DataFrame, least: float
+) -> bool:
+    """A new source may be sound and yet unreadable to the champion, as in another language."""
+    usual = champion.decisiveness(champion.evidence.part(HELD_OUT))
+    is_read = champion.decisiveness(rows) > LEAST_SKILL_KEPT * usual
+    if is_read and (champion.skill(rows) or 0) < CONTRADICTION:
+        return False
+    own = challenger.evidence.part(HELD_OUT)
+    skill = challenger.skill(own[own["source"].isin(rows["source"])])
+    return not is_read if skill is None else skill > least
 
 
 def _about_target(challenger: Contender, champion: Contender) -> str | None:

@@ -11,10 +11,12 @@ from typing import Any
 
 import fsspec
 import pandas as pd
+import pyarrow as pa
 
 from sentishift.checkpoint import Checkpoint
 from sentishift.data.locations import files_at
 from sentishift.data.reading import READERS
+from sentishift.data.sheet import as_texts
 from sentishift.data.writing import write_file
 from sentishift.environment import without_credentials
 from sentishift.errors import SentishiftError, one_line
@@ -40,7 +42,8 @@ class OutputFolder:
                 if theirs.startswith(ours) or ours.startswith(theirs):
                     raise SentishiftError(f"{self.origin}: also holds the input. Choose another.")
             self._system.makedirs(self._path, exist_ok=True)
-            names = [each.rpartition("/")[2] for each in self._system.glob(f"{self._path}/*")]
+            paths = self._system.ls(self._path, False) if self._system.exists(self._path) else []
+            names = [each.rstrip("/").rpartition("/")[2] for each in paths]
             parts = [part for name in names if (part := PART.fullmatch(name))]
             if parts and RECORD not in names:
                 raise SentishiftError(
@@ -62,6 +65,7 @@ class OutputFolder:
         return note if (note.settings["key"], note.settings["bytes"]) == (key, size) else None
 
     def write(self, number: int, key: str, rows: pd.DataFrame, note: Checkpoint) -> None:
+        rows = _typed(rows) if self._suffix == "parquet" else rows
         with TemporaryDirectory() as scratch:
             write_file([rows], path := Path(scratch) / self._name(number), [])
             content = path.read_bytes()
@@ -99,3 +103,12 @@ class OutputFolder:
                 f"{self.origin}: cannot be written ({without_credentials(one_line(error))}). "
                 "Check the place and the space, and run again; finished parts are kept."
             ) from error
+
+
+def _typed(rows: pd.DataFrame) -> pd.DataFrame:
+    """Untyped columns become text, or the parts of one folder could differ in their types."""
+    typed, text = rows.copy(), pd.ArrowDtype(pa.large_string())
+    for place, (_, cells) in enumerate(rows.items()):
+        if cells.dtype == object:
+            typed.isetitem(place, pd.Series(as_texts(cells), rows.index, text).mask(cells.isna()))
+    return typed

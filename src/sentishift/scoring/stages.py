@@ -24,7 +24,7 @@ from sentishift.trust.drift import ROWS_PROFILED, Profile, share_drift
 from sentishift.trust.mixture import Mixture
 from sentishift.trust.survey import survey
 
-# The shares of a large file are estimated from at least so many, evenly spaced.
+# The shares of a large file are estimated from at least so many rows.
 ROWS_GAUGED = 20_000
 
 
@@ -37,7 +37,7 @@ def plan(config: ScoringConfig) -> dict[str, Any]:
     stream = _stream(config, model)
     # A power of two, so that a file can grow without changing its earlier parts' keys.
     stride = 2 ** max((stream.rows // ROWS_GAUGED).bit_length() - 1, 0)
-    places = model.text_places(stream.first, config.text_column)
+    places = model.text_places(stream.sample, config.text_column)
     recipe = json.dumps([package_digest(model), places, stride])
     keys, sample, random = [], [], np.random.default_rng(0)
     for sheet in stream.sheets(config.part_rows):
@@ -46,7 +46,7 @@ def plan(config: ScoringConfig) -> dict[str, Any]:
         drawn = np.flatnonzero(random.random(len(texts)) * stream.rows < ROWS_PROFILED)
         sample += [texts[row] for row in drawn if texts[row].strip()]
     if not sample:
-        raise SentishiftError(f"{stream.first.origin}: no row has text. Set text_column.")
+        raise SentishiftError(f"{stream.sample.origin}: no row has text. Set text_column.")
     OutputFolder(config.output, config.format).claim(config.input, keys)
     stored = model.checkpoint.part("classifier")
     profile = "profile" in stored.settings and Profile.from_checkpoint(stored.part("profile"))
@@ -111,7 +111,7 @@ def _stream(config: ScoringConfig, model: Model) -> Stream:
 def _planned(
     stream: Stream, config: ScoringConfig, plan: dict[str, Any], wanted: set[int]
 ) -> Iterator[tuple[int, Sheet]]:
-    changed = SentishiftError(f"{stream.first.origin}: changed during the run. Run it again.")
+    changed = SentishiftError(f"{stream.sample.origin}: changed during the run. Run it again.")
     if stream.rows != plan["rows"]:
         raise changed
     for number, sheet in enumerate(stream.sheets(config.part_rows)):

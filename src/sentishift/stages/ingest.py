@@ -29,13 +29,13 @@ def ingest(
     chosen = {name: each for name, each in targets.items() if own is None or name in own}
     tasks = make_tasks(sources, chosen, columns)
     tasks = {name: suited(task, config) for name, task in tasks.items()}
-    for name, rows in _labelled_rows(reference, targets, tasks, config).items():
+    for name, rows in _labelled_rows(reference, targets, tasks, config, False).items():
         tasks[name] = _with_reference(tasks[name], rows, reference[0].origin)
     if config.encoder.reads_words:
         domains = [part.name for sheet in sources for part in sheet.split(config.domain_column)]
         config.encoder.vectors.check_domains([*domains, *targets])
         tasks = {name: _with_target_text(name, task) for name, task in tasks.items()}
-    for name, rows in _labelled_rows(handed, targets, tasks, config).items():
+    for name, rows in _labelled_rows(handed, targets, tasks, config, True).items():
         tasks[name] = _with_handed(tasks[name], rows)
     return tasks
 
@@ -45,6 +45,7 @@ def _labelled_rows(
     targets: Mapping[str, TargetSheets],
     tasks: dict[str, Task],
     config: FitConfig,
+    strict: bool,
 ) -> dict[str, Sources]:
     if not sheets or not tasks:
         return {}
@@ -53,7 +54,7 @@ def _labelled_rows(
         name: [text for s in each.sheets for text in s.column("text", columns.text_column)]
         for name, each in targets.items()
     }
-    found = handed_rows(sheets, texts, classes, columns)
+    found = handed_rows(sheets, texts, classes, columns, strict)
     return {name: rows for name, rows in found.items() if name in tasks}
 
 

@@ -1,5 +1,6 @@
 """How a later file differs from the target that a model was trained for."""
 
+import random
 import re
 import zlib
 from collections import Counter
@@ -28,7 +29,7 @@ class Profile:
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Self:
-        texts = texts[:: -(-len(texts) // ROWS_PROFILED)]
+        texts = random.Random(0).sample(texts, min(len(texts), ROWS_PROFILED))
         counts = np.zeros(BUCKETS, np.int64)
         for word, count in _words(texts).items():
             counts[_bucket(word)] += count

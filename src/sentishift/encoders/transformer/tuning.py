@@ -17,7 +17,7 @@ from transformers import PreTrainedModel, get_linear_schedule_with_warmup
 from sentishift.curves import CurveRecorder, Curves
 from sentishift.data.holdout import held_out
 from sentishift.data.sampling import rows_within_budget
-from sentishift.encoders.sequences import shorten
+from sentishift.encoders.sequences import padded, shorten
 from sentishift.encoders.transformer.inference import in_int8, number_format, pooled
 from sentishift.encoders.transformer.network import to_checkpoint
 from sentishift.errors import SentishiftError
@@ -84,8 +84,7 @@ def tune(
     scaler = torch.GradScaler(device.type, enabled=dtype == torch.float16)
     for batch in progress(batches, "Tuning the encoder"):
         chosen = [examples[row] for row in batch]
-        lengths = torch.tensor([len(ids) for ids in chosen])
-        mask = (torch.arange(int(lengths.max())) < lengths[:, None]).long().to(device)
+        mask = torch.from_numpy(padded(chosen)[1]).to(device, torch.int64)
         with torch.autocast(device.type, dtype) if dtype != torch.float32 else nullcontext():
             latents = pooled(states_of(chosen, mask), mask, settings["pooling"])
         loss = nn.functional.cross_entropy(head(latents), labels[batch])
@@ -93,7 +92,7 @@ def tune(
             raise SentishiftError("Tuning diverged. Lower encoder.tuning.learning_rate.")
         scaler.scale(loss).backward()
         scaler.unscale_(optimiser)
-        nn.utils.clip_grad_norm_(body, 1.0, foreach=True)
+        nn.utils.clip_grad_norm_(body, 1.0)
         scaler.step(optimiser)
         scaler.update()
         schedule.step()
@@ -108,14 +107,12 @@ def _forward(
     """From texts to padded states. Frozen layers run in int8 if they will when encoding."""
 
     def whole(tokens: Tokens, mask: Tensor) -> Tensor:
-        rows = [torch.tensor(ids).long() for ids in tokens]
-        ids = pad_sequence(rows, batch_first=True, padding_value=model.config.pad_token_id or 0)
-        states: Tensor = model(input_ids=ids.to(mask.device), attention_mask=mask).last_hidden_state
+        ids = torch.from_numpy(padded(tokens, model.config.pad_token_id or 0)[0]).to(mask.device)
+        states: Tensor = model(input_ids=ids, attention_mask=mask).last_hidden_state
         return states
 
-    network = to_checkpoint(model)
     depth = model.config.num_hidden_layers - layers if layers else 0
-    if depth <= 0 or number_format(network, precision) != torch.int8:
+    if depth <= 0 or number_format(network := to_checkpoint(model), precision) != torch.int8:
         return whole
     frozen = in_int8(network, typical, depth)
 
