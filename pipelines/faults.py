@@ -14,6 +14,7 @@ from zenml.logger import get_logger
 from zenml.utils.io_utils import get_global_config_directory
 
 from materializers.parts import DamagedArtifactError
+from pipelines.starting import without_delays
 from sentishift.errors import SentishiftError, one_line
 
 Result = TypeVar("Result")
@@ -23,6 +24,7 @@ STORAGE_ERRORS = (OSError, DatabaseError, sqlite3.DatabaseError)
 logger = get_logger(__name__)
 
 
+@without_delays()
 def surviving(run: Callable[[], Result], run_uncached: Callable[[], Result]) -> Result:
     """Mends a damaged cache by running anew, and reports a failing disk in one line."""
     try:

@@ -1,10 +1,15 @@
 """Local state and the switches of the libraries around us."""
 
+import gc
 import os
 import platform
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def home() -> Path:
@@ -27,6 +32,17 @@ def hardware_signature() -> str:
 def without_credentials(text: str) -> str:
     """Drops `user:password@` and the query, which may be a signature, from any URL in the text."""
     return re.sub(r"(https?://[^?\s]*)\?[^\s'\"]*", r"\1", re.sub(r"(?<=://)[^/\s]+@", "", text))
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """Our libraries make a million lasting objects as they load, which Python would keep scanning."""
+    usual = gc.get_threshold()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS, *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def turn_telemetry_off() -> None:

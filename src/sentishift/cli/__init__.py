@@ -1,5 +1,8 @@
 """The `sentishift` command. Each subcommand imports its heavy libraries only when it runs."""
 
+import atexit
+import gc
+
 import click
 
 from sentishift.cli.backtest import backtest
@@ -10,6 +13,7 @@ from sentishift.cli.models import models
 from sentishift.cli.score import evaluate, predict
 from sentishift.cli.train import train
 from sentishift.cli.trust import shares, suggest_labels
+from sentishift.environment import rare_collections
 
 
 @click.group(
@@ -22,3 +26,5 @@ from sentishift.cli.trust import shares, suggest_labels
 @click.version_option(package_name="sentishift")
 def main() -> None:
     """Sentiment classifiers for a new domain, from labelled reviews of others."""
+    click.get_current_context().with_resource(rare_collections())
+    atexit.register(gc.freeze)  # Spares the last collection, which takes up to a second.
