@@ -95,7 +95,8 @@ def compare_autoencoders(kind: str, steps: int = 15) -> None:
     # By frequency, as the adaptive softmax expects.
     ranks = np.argsort(np.argsort(-np.bincount(np.concatenate(tokens)))).astype(np.int32)
     tokens = [ranks[ids] for ids in tokens]
-    table = np.random.default_rng(0).standard_normal((len(numbers), 256), np.float32) / 16
+    table = np.random.default_rng(0).standard_normal((len(numbers), 256), np.float32)
+    table /= 16
     reader, sizes = autoencoder.Reader(table, True), []
     hook = reader.register_forward_pre_hook(lambda _, inputs: sizes.append(inputs[0].numel()))
     _, we = timed(partial(autoencoder.pretrain, reader, tokens, schedule))

@@ -11,6 +11,7 @@ from zenml.steps import BaseStep
 from sentishift.config import Cluster
 from sentishift.environment import hardware_signature
 from sentishift.errors import SentishiftError
+from sentishift.presets import merged
 from steps import SUBMITTED_VARIABLE, project_sha256
 
 HARDWARE_VARIABLE = "SENTISHIFT_HARDWARE"
@@ -18,12 +19,14 @@ HARDWARE_VARIABLE = "SENTISHIFT_HARDWARE"
 LAUNCHING_ACCOUNT = "zenml-service-account"
 STEP_MEMORY, GPU_STEP_MEMORY = "3Gi", "6Gi"
 
+Options = dict[str, Any]
+
 
 @dataclass(frozen=True)
 class Placement:
-    pipeline: dict[str, Any]
+    pipeline: Options
     """ZenML's options for the whole pipeline. A YAML file's own `settings` go over them."""
-    heavy_steps: dict[str, Any]
+    heavy_steps: Options
 
     @classmethod
     def of(cls, cluster: Cluster | None) -> Self:
@@ -37,38 +40,21 @@ class Placement:
         if not cluster:
             return cls({}, {"environment": {HARDWARE_VARIABLE: hardware_signature()}})
         flavor = stack.orchestrator.flavor
-        needs_operator = flavor == "kubernetes" and cluster.gpu_image
-        if flavor not in ("kubernetes", "kubeflow") or (needs_operator and not stack.step_operator):
+        lacks_operator = flavor == "kubernetes" and cluster.gpu_image and not stack.step_operator
+        if flavor not in ORCHESTRATORS or lacks_operator:
             raise SentishiftError(
                 f"The settings are for a cluster, and the stack '{stack.name}' is not. Run "
                 "`sentishift stack`, or leave 'cluster' out."
             )
-        settings: dict[str, Any] = {"docker": _as_it_is(cluster.image)}
-        heavy: dict[str, Any] = {
-            "environment": {HARDWARE_VARIABLE: cluster.gpu_image or cluster.image}
+        whole: Options = {
+            "settings": {"docker": _as_it_is(cluster.image)},
+            "environment": {SUBMITTED_VARIABLE: project_sha256()},
         }
-        deadline = {"active_deadline_seconds": round(cluster.deadline_hours * 3600)}
-        if flavor == "kubernetes":
-            settings["orchestrator.kubernetes"] = deadline | {
-                "concurrency_policy": "Forbid",
-                "pod_settings": {"resources": {"requests": {"memory": STEP_MEMORY}}},
-            }
+        own, on_gpu = ORCHESTRATORS[flavor](cluster)
+        heavy: Options = {"environment": {HARDWARE_VARIABLE: cluster.gpu_image or cluster.image}}
         if cluster.gpu_image:
-            heavy["settings"] = {"docker": _as_it_is(cluster.gpu_image)}
-        if needs_operator:
-            settings["step_operator"] = deadline | {"pod_settings": _gpu_pod(cluster.gpu_resource)}
-            launcher = {"step_pod_service_account_name": LAUNCHING_ACCOUNT}
-            heavy["settings"]["orchestrator.kubernetes"] = launcher
-            heavy["step_operator"] = True
-        elif cluster.gpu_image:
-            # ZenML passes `gpu_count` on to Kubeflow only beside this selector.
-            selector = {"node_selectors": {"accelerator": cluster.gpu_resource}}
-            heavy["settings"]["orchestrator.kubeflow"] = {"pod_settings": selector}
-            heavy["settings"]["resources"] = ResourceSettings(gpu_count=1)
-        whole = {"settings": settings, "environment": {SUBMITTED_VARIABLE: project_sha256()}}
-        # The only mode that ZenML's Kubeflow orchestrator takes.
-        mode = {"execution_mode": ExecutionMode.CONTINUE_ON_FAILURE} if flavor == "kubeflow" else {}
-        return cls(whole | mode, heavy)
+            heavy = merged(heavy, on_gpu, {"settings": {"docker": _as_it_is(cluster.gpu_image)}})
+        return cls(merged(whole, own), heavy)
 
     def accelerated(self, step: BaseStep) -> BaseStep:
         return step.with_options(**self.heavy_steps)
@@ -85,9 +71,34 @@ def _as_it_is(image: str) -> DockerSettings:
     )
 
 
-def _gpu_pod(resource: str) -> dict[str, Any]:
-    """The Kubernetes step operator ignores `ResourceSettings`."""
-    return {
-        "resources": {"limits": {resource: "1"}, "requests": {"memory": GPU_STEP_MEMORY}},
-        "tolerations": [{"key": resource, "operator": "Exists", "effect": "NoSchedule"}],
+def _kubernetes(cluster: Cluster) -> tuple[Options, Options]:
+    deadline = {"active_deadline_seconds": round(cluster.deadline_hours * 3600)}
+    pod = {"resources": {"requests": {"memory": STEP_MEMORY}}}
+    own = deadline | {"concurrency_policy": "Forbid", "pod_settings": pod}
+    # The step operator ignores `ResourceSettings`.
+    gpu_pod = {
+        "resources": {
+            "limits": {cluster.gpu_resource: "1"},
+            "requests": {"memory": GPU_STEP_MEMORY},
+        },
+        "tolerations": [
+            {"key": cluster.gpu_resource, "operator": "Exists", "effect": "NoSchedule"}
+        ],
     }
+    operator = {"step_operator": deadline | {"pod_settings": gpu_pod}} if cluster.gpu_image else {}
+    launcher = {"orchestrator.kubernetes": {"step_pod_service_account_name": LAUNCHING_ACCOUNT}}
+    return (
+        {"settings": {"orchestrator.kubernetes": own, **operator}},
+        {"settings": launcher, "step_operator": True},
+    )
+
+
+def _kubeflow(cluster: Cluster) -> tuple[Options, Options]:
+    """ZenML takes only this mode there, and passes `gpu_count` on only beside this selector."""
+    selector = {"pod_settings": {"node_selectors": {"accelerator": cluster.gpu_resource}}}
+    gpu = {"orchestrator.kubeflow": selector, "resources": ResourceSettings(gpu_count=1)}
+    return {"execution_mode": ExecutionMode.CONTINUE_ON_FAILURE}, {"settings": gpu}
+
+
+ORCHESTRATORS = {"kubernetes": _kubernetes, "kubeflow": _kubeflow}
+"""Each gives its options for the pipeline, and for a step on a GPU."""

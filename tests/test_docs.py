@@ -57,7 +57,8 @@ def test_every_command_parses_and_every_link_leads_somewhere(page, monkeypatch):
                 command, rest = command.get_command(None, rest[0]), rest[1:]
             command.make_context("example", rest)
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-        assert (target := page.parent / file if file else page).exists(), file
+        target = page.parent / file if file else page
+        assert target.exists(), file
         headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else [""]
         assert anchor in [
             re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings

@@ -36,7 +36,7 @@ def without_credentials(text: str) -> str:
 
 @contextmanager
 def rare_collections() -> Iterator[None]:
-    """Our libraries make a million lasting objects as they load, which Python would keep scanning."""
+    """Libraries make a million lasting objects as they load, which Python would keep scanning."""
     usual = gc.get_threshold()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS, *usual[1:])
     try:

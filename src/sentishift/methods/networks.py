@@ -88,5 +88,7 @@ def feature_discriminator(outputs: int = 1) -> nn.Sequential:
 
 def scale_gradient(values: Tensor, factor: float) -> Tensor:
     """The same values, whose gradient is multiplied by `factor`: reversed, if that is negative."""
-    fixed = values.detach()
-    return fixed + factor * (values - fixed)
+    same = values.view_as(values)
+    if same.requires_grad:
+        same.register_hook(lambda gradient: gradient * factor)
+    return same

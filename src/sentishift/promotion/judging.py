@@ -111,7 +111,7 @@ def judge(
     if reference and lead > noise:  # The target's own labels overrule guesses at them.
         return Ruling(True, scores)
     doubt = _about_sources(challenger, champion) or _about_target(challenger, champion)
-    promotes = not doubt and lead >= -allowed - 1e-9
+    promotes = not doubt and bool(lead >= -allowed - 1e-9)
     return Ruling(promotes, f"{scores} {doubt}" if doubt else scores)
 
 

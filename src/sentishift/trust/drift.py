@@ -16,8 +16,9 @@ from sentishift.word_counts import WORD
 
 ROWS_PROFILED = 5000
 # So few that each stands for many words, and gives no review away.
-BUCKETS = 1024
-NOTABLE_DISTANCE, CLEAR = 0.04, 3
+BUCKETS = 4096
+NOTABLE_DISTANCE, CLEAR, DEALS = 0.015, 4, 30
+SHARES_CLEAR = 3
 RISING_WORDS, LEAST_TEXTS_A_WORD = 10, 5
 
 
@@ -39,12 +40,20 @@ class Profile:
         """The distance is the triangular discrimination, from 0 to 1, less what chance adds."""
         now = self.of(texts)
         used = self.counts + now.counts > 0
-        sizes = [max(int(each.counts.sum()), 1) for each in (self, now)]
-        ours, theirs = self.counts[used] / sizes[0], now.counts[used] / sizes[1]
-        chance = (self.counts + now.counts)[used] / (sizes[0] * sizes[1])
-        excess = ((ours - theirs) ** 2 - chance) / (ours + theirs + 1 / min(sizes))
-        distance, noise = excess.sum() / 2, np.linalg.norm(excess) / 2
-        has_drifted = bool(distance > max(NOTABLE_DISTANCE, CLEAR * noise / 2))
+        before, after = self.counts[used], now.counts[used]
+        sizes = [max(int(each.sum()), 1) for each in (before, after)]
+
+        def discrimination(ours: NDArray[np.int64]) -> float:
+            first, second = (each / max(each.sum(), 1) for each in (ours, before + after - ours))
+            return float(((first - second) ** 2 / (first + second)).sum() / 2)
+
+        # What it would be if the words were dealt to the two sides at random.
+        deals = np.random.default_rng(0).binomial(
+            before + after, sizes[0] / sum(sizes), (DEALS, len(before))
+        )
+        chance = np.array([discrimination(each) for each in deals])
+        distance = (discrimination(before) - chance.mean()) / max(1 - chance.mean(), 1e-9)
+        has_drifted = bool(distance > max(NOTABLE_DISTANCE, CLEAR * chance.std()))
         return {
             "distance": float(np.clip(distance, 0, 1)),
             "has_drifted": has_drifted,
@@ -79,7 +88,7 @@ def share_drift(before: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
         changes[name] = now["class_shares"][name] - share
         margins = [np.ptp(each["class_share_intervals"][name]) / 2 for each in (before, now)]
         mean = share + changes[name] / 2
-        chance = CLEAR * np.sqrt(mean * (1 - mean) * (1 / before["rows"] + 1 / now["rows"]))
+        chance = SHARES_CLEAR * np.sqrt(mean * (1 - mean) * (1 / before["rows"] + 1 / now["rows"]))
         has_drifted |= bool(abs(changes[name]) > max(*margins, chance))
     return {"changes": changes, "has_drifted": has_drifted}
 
