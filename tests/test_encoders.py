@@ -92,6 +92,17 @@ def test_packed_batches_hold_each_text_once_and_keep_near_the_budget(lengths, bu
     assert all(sum(lengths[row] for row in rows[1:]) < budget for rows in batches)
 
 
+def test_several_cores_give_what_one_does_and_are_given_back(tiny_bert):
+    encoder, texts, cores = frozen(name=tiny_bert), list(reviews("pans", 900)["text"]), []
+    usual = torch.get_num_threads()
+    for count in (1, 2):
+        torch.set_num_threads(count)
+        cores.append((encoder.encode_texts(texts), torch.get_num_threads()))
+    torch.set_num_threads(usual)
+    np.testing.assert_allclose(cores[0][0], cores[1][0], atol=1e-6)
+    assert [count for _, count in cores] == [1, 2]
+
+
 def test_a_text_longer_than_the_model_keeps_its_start_and_its_ending(tiny_bert):
     assert shorten(np.arange(10), 5).tolist() == [0, 1, 7, 8, 9]
     latents = frozen(name=tiny_bert).encode_texts(["the " * 500 + end for end in ("great", "dull")])

@@ -2,14 +2,17 @@
 
 import os
 import platform
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 
 from sentishift.errors import SentishiftError
 
 FLOATS = {"fp32": torch.float32, "bf16": torch.bfloat16}
+TASKS_A_CORE = 3
 
 
 def best_device() -> torch.device:
@@ -60,6 +63,21 @@ def limit_kernel_caches() -> None:
     """Before oneDNN first runs: it keeps buffers for each batch shape, and ours seldom repeat."""
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
     os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
+
+
+@contextmanager
+def one_core_each(device: torch.device, tasks: int) -> Iterator[Callable[..., Iterator[Any]]]:
+    """A `map`. With enough tasks, cores do better apart than by sharing each small operation."""
+    cores = torch.get_num_threads()
+    if device.type != "cpu" or cores == 1 or tasks < TASKS_A_CORE * cores:
+        yield map
+        return
+    pool = ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,))
+    try:
+        yield pool.map
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(cores)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 
 
 def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
-    if isinstance(items, Sized) and len(items) < 2:
+    if (len(items) if isinstance(items, Sized) else total) in (0, 1):
         yield from items
         return
     # A log file keeps every redraw, so it gets few of them.

@@ -36,7 +36,7 @@ def predict(model: str, file: str, output: Path, **settings: Any) -> None:
     def scored() -> Iterator[Any]:
         nonlocal added, empty
         parts, count = stream.sheets(ROWS_AT_ONCE), -(-stream.rows // ROWS_AT_ONCE)
-        for sheet in progress(parts, "All rows", count) if count > 1 else parts:
+        for sheet in progress(parts, "All rows", count):
             scores = loaded.predict_frame(sheet.texts_at(places))
             rows = with_scores(sheet.frame, scores)
             added = ", ".join(rows.columns[len(sheet.names) :])

@@ -15,7 +15,13 @@ from sentishift.checkpoint import Checkpoint
 from sentishift.encoders.sequences import distinct, packed_batches
 from sentishift.encoders.transformer.bert import Bert, is_bert
 from sentishift.encoders.transformer.products import Int8Product, float_product
-from sentishift.hardware import best_device, best_dtype, limit_kernel_caches, runs_int8
+from sentishift.hardware import (
+    best_device,
+    best_dtype,
+    limit_kernel_caches,
+    one_core_each,
+    runs_int8,
+)
 from sentishift.progress import progress
 
 if TYPE_CHECKING:
@@ -24,7 +30,7 @@ if TYPE_CHECKING:
 States: TypeAlias = Callable[["Tokens"], list[Tensor]]
 """From texts to the states of each run of equally long ones."""
 
-CPU_BATCH_TOKENS, ACCELERATOR_BATCH_TOKENS = 1024, 16_384
+CPU_BATCH_TOKENS, ACCELERATOR_BATCH_TOKENS = 512, 16_384
 # Model-written. They set the int8 scales, so a change to them changes every stored model's answers.
 TYPICAL_TEXTS = [
     "Arrived late, and the box was dented, but it works well and my family loves it!",
@@ -56,9 +62,16 @@ class FastEncoder:
         unique, places = distinct(tokens)
         budget = CPU_BATCH_TOKENS if self._device.type == "cpu" else ACCELERATOR_BATCH_TOKENS
         latents = torch.zeros(len(unique), self._width, device=self._device)
-        for rows in progress(packed_batches(unique, budget), "Encoding"):
+        batches = packed_batches(unique, budget)
+
+        @torch.inference_mode()
+        def encode(rows: NDArray[np.int64]) -> None:
             runs = self._states([unique[row] for row in rows])
             latents[rows] = torch.cat([pooled(run, None, self._pooling) for run in runs])
+
+        with one_core_each(self._device, len(batches)) as mapped:
+            for _ in progress(mapped(encode, batches), "Encoding", len(batches)):
+                pass
         return functional.normalize(latents).cpu().numpy()[places]
 
 

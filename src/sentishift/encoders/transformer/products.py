@@ -1,7 +1,9 @@
 """A linear layer's product, in the quickest form that the precision and the device allow."""
 
+import warnings
 from collections.abc import Callable
-from typing import TypeAlias
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
@@ -11,7 +13,7 @@ from sentishift.hardware import has_onednn
 
 Product: TypeAlias = Callable[[Tensor], Tensor]
 
-USUAL_ROWS = 1024
+USUAL_ROWS, FEW_ROWS = 1024, 200
 # Seven bits: AVX2 adds two products in 16 bits, which eight would overflow.
 LARGEST_WEIGHT = 63
 # After each row's bytes, the quantiser writes its step and its minimum as two floats.
@@ -47,12 +49,21 @@ class Int8Product:
         smooth = torch.addcmul(self._shift, rows, self._smoothing)
         codes = torch.ops.quantized.embedding_bag_byte_prepack(smooth)
         trailer = codes[:, -TRAILER_BYTES:].reshape(-1).clone().view(torch.float32).view(-1, 2)
-        sums: Tensor = torch.ops.onednn.qlinear_pointwise(
-            codes, 1.0, 0, self._weight, self._steps, self._zeros, None, 1.0, 0, torch.float32,
-            "none", [], "",
-        )  # fmt: skip
+        sums = self._sums(codes)
         torch.addcmul(self._bias, sums, trailer[:, :1], out=sums)
         return sums.addcmul_(trailer[:, 1:], self._totals)
+
+    def _sums(self, codes: Tensor) -> Tensor:
+        """Both kernels are exact. oneDNN's is quicker, but has a fixed cost that few rows feel."""
+        if len(codes) <= FEW_ROWS:
+            product = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
+            sums: Tensor = product(codes.float(), 1.0, 0, self._for_few)
+        else:
+            sums = torch.ops.onednn.qlinear_pointwise(
+                codes, 1.0, 0, self._for_many, self._steps, self._zeros, None, 1.0, 0,
+                torch.float32, "none", [], "",
+            )  # fmt: skip
+        return sums
 
     def _fit(self, weight: Tensor, bias: Tensor, typical: Tensor) -> None:
         centre = typical.mean(dim=0)
@@ -63,9 +74,19 @@ class Int8Product:
         self._shift = -centre * self._smoothing
         self._bias = bias + weight @ centre
         weight = weight / self._smoothing
-        self._steps = weight.abs().amax(dim=1).clamp(min=LEAST_REACH) / LARGEST_WEIGHT
-        codes = weight.div_(self._steps[:, None]).round_()
-        self._totals = codes.sum(dim=1) * self._steps
-        padded = functional.pad(codes.to(torch.int8), (0, TRAILER_BYTES))
-        self._weight = torch.ops.onednn.qlinear_prepack(padded, [USUAL_ROWS, padded.shape[1]])
+        steps = weight.abs().amax(dim=1).clamp(min=LEAST_REACH) / LARGEST_WEIGHT
+        codes = weight.div_(steps[:, None]).round_()
+        self._totals, self._steps = codes.sum(dim=1) * steps, steps
         self._zeros = torch.zeros(len(codes), dtype=torch.int64)
+        self._codes = functional.pad(codes.to(torch.int8), (0, TRAILER_BYTES))
+
+    @cached_property
+    def _for_many(self) -> Any:
+        return torch.ops.onednn.qlinear_prepack(self._codes, [USUAL_ROWS, self._codes.shape[1]])
+
+    @cached_property
+    def _for_few(self) -> Any:
+        warnings.filterwarnings("ignore", ".*quantized tensor creation functions")
+        scales = self._steps.double(), self._zeros, 0
+        quantised = torch._make_per_channel_quantized_tensor(self._codes, *scales)
+        return torch.ops.quantized.linear_prepack(quantised, None)
