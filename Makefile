@@ -55,5 +55,5 @@ bench: install $(BENCH)/installed
 	$(BIN)/python benchmarks/latency.py
 	$(BIN)/python benchmarks/fast_preset.py --out $(BENCH)/fast
 	$(BIN)/python benchmarks/commands.py
-	$(BIN)/python benchmarks/scale.py --model $(BENCH)/fast/reviews5-movie1
+	$(BIN)/python benchmarks/scale.py --model $(BENCH)/fast/reviews5-laptop
 	$(BIN)/python benchmarks/ingest.py

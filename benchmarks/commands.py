@@ -28,7 +28,7 @@ def main() -> None:
         show("python", best("python", "-c", "pass"))
         show("sentishift --help", best("sentishift", "--help"))
         show("sentishift inspect", best("sentishift", "inspect", EXAMPLES / "books.csv"))
-        show("the example's first run: s, GB", *command(TRAIN, state))
+        show("the example's first run: s, CPU s, GB", *command(TRAIN, state))
         cached = best(*TRAIN, runs=2)
         empty = best("zenml", "pipeline", "run", "empty_pipeline.empty", cwd=HERE)
         show("cached", cached, "an empty pipeline", empty, "ratio", cached / empty)

@@ -17,7 +17,7 @@ from timing import command, generated, rows_of, show
 from sentishift.presets import BASE_ENCODER
 
 SIZES = (100_000, 1_000_000)
-# Runs the pipeline, and notes each step's seconds and peak memory.
+# Runs the pipeline, and notes each step's CPU seconds and peak memory.
 WATCHING = """
 import json, re, time, mda_pipeline
 from pathlib import Path
@@ -25,9 +25,9 @@ from zenml.orchestrators.step_launcher import StepLauncher
 launch, noted = StepLauncher.launch, {}
 def watched(self):
     Path("/proc/self/clear_refs").write_text("5")
-    start, result = time.perf_counter(), launch(self)
+    start, result = time.process_time(), launch(self)
     peak = re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1]
-    noted[self._invocation_id] = [time.perf_counter() - start, int(peak) * 1024 / 1e9]
+    noted[self._invocation_id] = [time.process_time() - start, int(peak) * 1024 / 1e9]
     Path("steps.json").write_text(json.dumps(noted))
     return result
 StepLauncher.launch = watched
@@ -39,7 +39,7 @@ def predicting(model: Path, state: Path, words: int) -> None:
     for size in SIZES:
         pd.DataFrame({"text": generated(size, words)}).to_csv(state / "rows.csv")
         arguments = ["sentishift", "predict", model.absolute(), "rows.csv", "-o", "scored.csv"]
-        show("predict", size, "s, GB", *command(arguments, state))
+        show("predict", size, "s, CPU s, GB", *command(arguments, state))
 
 
 def training(state: Path, words: int) -> None:
@@ -59,7 +59,7 @@ def training(state: Path, words: int) -> None:
         (state / "sentishift.yaml").write_text(json.dumps(config))
         command([Path(sys.executable).name, "-c", WATCHING], state)
         for step, figures in json.loads((state / "steps.json").read_text()).items():
-            show(step, size, "s, GB", *figures)
+            show(step, size, "CPU s, GB", *figures)
 
 
 @click.command(help=__doc__)
@@ -67,7 +67,7 @@ def training(state: Path, words: int) -> None:
     "--model", type=Path, help="The folder of a model of the fast preset, to predict with."
 )
 @click.option("--steps/--no-steps", default=True)
-@click.option("--words", default=6, show_default=True, help="Of each text.")
+@click.option("--words", default=4, show_default=True, help="Of each text.")
 def main(model: Path | None, steps: bool, words: int) -> None:
     with TemporaryDirectory() as folder:
         if model:

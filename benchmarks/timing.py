@@ -69,15 +69,16 @@ def default_model() -> Any:
 
 def command(
     arguments: Sequence[object], state: Path, cwd: Path | None = None
-) -> tuple[float, float]:
-    """Seconds and peak gigabytes (on Linux) of a program of this environment."""
+) -> tuple[float, float, float]:
+    """Seconds, CPU seconds and peak gigabytes (on Linux) of a program of this environment."""
     program = [str(Path(sys.executable).with_name(str(arguments[0]))), *map(str, arguments[1:])]
     stores = {"SENTISHIFT_HOME": str(state / "home"), "ZENML_CONFIG_PATH": str(state / "zenml")}
     # Through a small parent, since a child's peak starts at what its parent held.
     watcher = (
         "import resource, subprocess, sys, time; start = time.perf_counter();"
         "subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True);"
-        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
+        "print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss)"
     )
     with TemporaryFile("w+") as log:
         done = subprocess.run(
@@ -87,8 +88,8 @@ def command(
         if done.returncode:
             log.seek(0)
             sys.exit(log.read())
-    seconds, kilobytes = map(float, done.stdout.split())
-    return seconds, kilobytes * 1024 / 1e9
+    seconds, busy, kilobytes = map(float, done.stdout.split())
+    return seconds, busy, kilobytes * 1024 / 1e9
 
 
 def show(*cells: object) -> None:

@@ -17,19 +17,25 @@ import sentishift
 from sentishift.encoders.transformer import tuning
 from sentishift.presets import BASE_ENCODER, PRESETS
 
+# The sources, the target, the rows of each source, and the rows that are scored.
 CASES = {
     "sentences": (
         ["reviews5:camera/train", "reviews5:movie1/train"],
         "reviews5:restaurant/train",
-        600,
-        600,
+        450,
+        400,
     ),
-    "long reviews": (["blitzer:books", "blitzer:dvd"], "blitzer:kitchen", 100, 100),
+    "long reviews": (["blitzer:books", "blitzer:dvd"], "blitzer:kitchen", 64, 60),
 }
 TOKENS = PRESETS["default"]["english"]["max_tokens"]
+OURS: dict[str, dict[str, Any]] = {
+    "top 2 layers": {},
+    "top 4, batches of 16": {"layers": 4, "batch_size": 16},
+    "top 8, batches of 16": {"layers": 8, "batch_size": 16},
+}
 TRAINERS: dict[str, dict[str, Any]] = {
-    "defaults, one epoch": {},
-    "grouped by length, batches of 16": {
+    "defaults": {},
+    "grouped": {
         "train_sampling_strategy": "group_by_length",
         "per_device_train_batch_size": 16,
     },
@@ -62,7 +68,9 @@ def by_trainer(
     return seconds, float(np.mean(result.predictions.argmax(axis=1) == result.label_ids))
 
 
-def by_us(rows: pd.DataFrame, tested: pd.DataFrame) -> tuple[float, float, float]:
+def by_us(
+    rows: pd.DataFrame, tested: pd.DataFrame, options: dict[str, Any]
+) -> tuple[float, float, float]:
     """Seconds of tuning, seconds of the whole fit, and accuracy."""
     spent, tune = [], tuning.tune
 
@@ -72,7 +80,7 @@ def by_us(rows: pd.DataFrame, tested: pd.DataFrame) -> tuple[float, float, float
         return curves
 
     tuning.tune = watched  # type: ignore[assignment]
-    encoder = {"tuning": {"rows": len(rows), "epochs": 1}}
+    encoder = {"tuning": {"rows": len(rows), "epochs": 1, **options}}
     unused = pd.DataFrame({"text": ["No target is adapted to."]})
     model, whole = timed(
         partial(sentishift.fit, rows, unused, encoder=encoder, method="source-only")
@@ -83,24 +91,23 @@ def by_us(rows: pd.DataFrame, tested: pd.DataFrame) -> tuple[float, float, float
 
 @click.command(help=__doc__)
 @click.option("--case", "cases", type=click.Choice(list(CASES)), multiple=True, default=list(CASES))
-@click.option(
-    "--trainer",
-    "trainers",
-    type=click.Choice(list(TRAINERS)),
-    multiple=True,
-    default=list(TRAINERS),
-)
-def main(cases: list[str], trainers: list[str]) -> None:
+@click.option("--only", type=click.Choice([*OURS, *TRAINERS]), multiple=True)
+def main(cases: list[str], only: list[str]) -> None:
     for case in cases:
         sources, target, each, count = CASES[case]
         rows, tested = pd.concat(rows_of(one, each) for one in sources), rows_of(target, count)
-        ours, whole, accuracy = by_us(rows, tested)
-        show(case, len(rows), "ours: tuning s", ours, "whole fit s", whole, "accuracy", accuracy)
-        for name in trainers:
-            seconds, accuracy = by_trainer(rows, tested, TRAINERS[name])
-            show(
-                case, name, seconds, "accuracy", accuracy, "ratios", seconds / ours, seconds / whole
-            )
+        for name in only or [*OURS, *TRAINERS]:
+            if name in OURS:
+                show(
+                    case, name, "tuning s, whole fit s, accuracy", *by_us(rows, tested, OURS[name])
+                )
+            else:
+                show(
+                    case,
+                    f"Trainer, {name}",
+                    "s, accuracy",
+                    *by_trainer(rows, tested, TRAINERS[name]),
+                )
 
 
 if __name__ == "__main__":
