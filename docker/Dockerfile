@@ -26,7 +26,7 @@ RUN python requirements.py > requirements.txt \
 # Kubeflow's pods need its packages, which want older versions of two of ours.
 ARG KUBEFLOW=""
 RUN if [ -n "$KUBEFLOW" ]; then \
-    pip install --no-cache-dir kfp==2.14.6 kfp-kubernetes==2.14.6; fi
+    pip install --no-cache-dir kfp==2.15.2 kfp-kubernetes==2.15.2; fi
 COPY . .
 # ZenML's entry points import the steps from /app.
 # hadolint ignore=DL3013

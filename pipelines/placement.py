@@ -94,10 +94,17 @@ def _kubernetes(cluster: Cluster) -> tuple[Options, Options]:
 
 
 def _kubeflow(cluster: Cluster) -> tuple[Options, Options]:
-    """ZenML takes only this mode there, and passes `gpu_count` on only beside this selector."""
-    selector = {"pod_settings": {"node_selectors": {"accelerator": cluster.gpu_resource}}}
-    gpu = {"orchestrator.kubeflow": selector, "resources": ResourceSettings(gpu_count=1)}
-    return {"execution_mode": ExecutionMode.CONTINUE_ON_FAILURE}, {"settings": gpu}
+    """ZenML passes `gpu_count` on only beside a node selector, and its settings drop that."""
+    orchestrator: Any = Client().active_stack.orchestrator
+    usual = type(orchestrator)._configure_container_resources
+
+    def with_selector(task: Any, resources: ResourceSettings, _: object) -> Any:
+        selector = ("accelerator", cluster.gpu_resource) if resources.gpu_count else None
+        return usual(orchestrator, task, resources, selector)
+
+    orchestrator._configure_container_resources = with_selector
+    the_only_mode = {"execution_mode": ExecutionMode.CONTINUE_ON_FAILURE}
+    return the_only_mode, {"settings": {"resources": ResourceSettings(gpu_count=1)}}
 
 
 ORCHESTRATORS = {"kubernetes": _kubernetes, "kubeflow": _kubeflow}

@@ -179,11 +179,15 @@ def test_telemetry_is_off_once_the_pipeline_is_imported():
     assert run("python", "-c", script, env=env).stdout.split()[-2:] == ["False", "True"]
 
 
-def test_help_imports_nothing_heavy():
-    imports = run("sentishift", "train", "--help", env={"PYTHONPROFILEIMPORTTIME": 1}).stderr
+@pytest.mark.parametrize(
+    ("arguments", "also"), [(["train", "--help"], "pandas"), (["inspect", "books.csv"], "sklearn")]
+)
+def test_help_and_inspect_import_nothing_heavy(files, tmp_path, arguments, also):
+    env = {"PYTHONPROFILEIMPORTTIME": 1}
+    imports = run("sentishift", *arguments, cwd=tmp_path, env=env).stderr
     modules = {line.split("|")[-1].strip() for line in imports.splitlines()}
     assert "click" in modules
-    assert not modules & {"torch", "zenml", "mlflow", "pandas"}
+    assert not modules & {"torch", "zenml", "mlflow", also}
 
 
 @pytest.fixture
