@@ -26,7 +26,9 @@ def command(cluster, *arguments, **options):
 
 
 def models(cluster):
-    listed = json.loads(command(cluster, "models", "list", "--json").stdout)["models"]
+    listed = json.loads(command(cluster, "models", "list", "--name=reviews", "--json").stdout)[
+        "models"
+    ]
     return {each["name"]: each["champion"] for each in listed}
 
 
