@@ -23,6 +23,12 @@ setattr(pkgutil.resolve_name(owner), name, lambda *a, **k: os.kill(os.getpid(), 
 from sentishift.cli import main
 main()
 """
+IMPATIENT = """
+from sentishift.cli import main
+from sentishift.promotion import turns
+turns.SILENCE_SECONDS = 0.5
+main()
+"""
 
 
 @pytest.fixture
@@ -70,7 +76,7 @@ def test_runs_killed_at_one_place_after_another_leave_no_half_model_and_resume(s
         finished(start([sys.executable, "-c", KILLED_AT, place, *TFIDF]), code=-9)
         found.append(whole_versions(tmp_path))
     assert found == [0, 0, 0, 0, 1]
-    output = finished(start())
+    output = finished(start([sys.executable, "-c", IMPATIENT, *TFIDF]))
     assert "models:/reviews-pans/1 (unchanged, champion)" in output
     assert output.count("Using cached version") == 6
 

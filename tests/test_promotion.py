@@ -181,11 +181,19 @@ def test_runs_that_publish_at_once_take_turns(shop, outcomes, monkeypatch):
 
     monkeypatch.setattr(sentishift.registry, "save_pyfunc", saved_alone)
     monkeypatch.setattr(mlflow.MlflowClient, "create_model_version", created_together)
-    monkeypatch.setattr(aliases, "judge", lambda *arguments: time.sleep(1) or judge(*arguments))
+    judged = []
+
+    def judged_slowly(*arguments):
+        judged.append(time.sleep(1))
+        return judge(*arguments)
+
+    monkeypatch.setattr(aliases, "judge", judged_slowly)
     with ThreadPoolExecutor(3) as pool:
         summaries = list(pool.map(lambda each: stage.publish(*each), [*outcomes, outcomes[0]]))
 
     assert summaries[0]["model_uri"] == summaries[2]["model_uri"]
+    assert summaries[0]["promotion"] == summaries[2]["promotion"]
+    assert len(judged) == 2
     _, second, third = shop.versions()
     assert (second["replaced"], third["replaced"]) == (1, second["version"])
     assert f"Against version {second['version']}" in third["reason"]

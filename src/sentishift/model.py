@@ -29,6 +29,7 @@ from sentishift.storage import replacing
 if TYPE_CHECKING:
     from sentishift.config import FitConfig
     from sentishift.data.records import LatentRows, Latents
+    from sentishift.trust.drift import Profile
     from sentishift.trust.gauge import Gauge
 
 Texts: TypeAlias = str | Iterable[Any] | pd.DataFrame | PathLike[str] | None
@@ -74,6 +75,18 @@ class Model:
         from sentishift.trust.gauge import Gauge
 
         return Gauge.from_checkpoint(self.checkpoint.part("classifier").part("gauge"))
+
+    @cached_property
+    def profile(self) -> Profile | None:
+        """Of the training target's text, which formats before 4 did not keep."""
+        from sentishift.trust.drift import Profile
+
+        stored = self.checkpoint.part("classifier")
+        return (
+            Profile.from_checkpoint(stored.part("profile"))
+            if "profile" in stored.settings
+            else None
+        )
 
     @property
     def is_multilingual(self) -> bool:

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -99,19 +99,18 @@ def numbered(client: MlflowClient, name: str, version_or_alias: str) -> str:
     return str(client.get_model_version_by_alias(name, version_or_alias).version)
 
 
-def pinned(uri: str) -> tuple[str, str]:
+def pinned(client: MlflowClient, uri: str) -> tuple[str, str]:
     """The name and the version that it stands for now."""
     # MLflow's own resolver would ask its global tracking URI, which is not ours to set.
     parts = re.fullmatch(r"models:/([^/@]+)(?:@([^/@]+)|/(\d+))", uri)
     if not parts:
         raise SentishiftError(f"{uri}: write models:/NAME@ALIAS or models:/NAME/VERSION.")
-    with connected() as client:
-        return parts[1], numbered(client, parts[1], parts[2] or parts[3])
+    return parts[1], numbered(client, parts[1], parts[2] or parts[3])
 
 
 def load_registered(uri: str) -> Model:
-    name, version = pinned(uri)
     with connected() as client, TemporaryDirectory() as scratch:
+        name, version = pinned(client, uri)
         location = client.get_model_version_download_uri(name, version)
         try:
             folder = _fetched(f"{location}/artifacts/{MODEL_FOLDER}", scratch)
@@ -147,14 +146,15 @@ def champion_with_encoder(name: str, encoder: str) -> str | None:
 
 def trained_alike(
     client: MlflowClient, name: str, inputs: str, model: Model
-) -> tuple[str, Model] | None:
+) -> tuple[ModelVersion, Model] | None:
     """A sound version from the same inputs, if that holds another model than this."""
     alike = versions_tagged(client, name, INPUTS_TAG, inputs)
     if any(each.tags[DIGEST_TAG] == package_digest(model) for each in alike):
         return None
     for each in alike:
-        if _is_whole(each):
-            return str(each.version), load_registered(f"models:/{name}/{each.version}")
+        with _whole_package(each) as folder:
+            if folder:
+                return each, Model.read(folder / "artifacts" / MODEL_FOLDER)
     return None
 
 
@@ -176,8 +176,9 @@ def register(
 
     digest = package_digest(model)
     if same := versions_tagged(client, name, DIGEST_TAG, digest):
-        if not _is_whole(same[0]):
-            upload(str(same[0].run_id))
+        with _whole_package(same[0]) as folder:
+            if not folder:
+                upload(str(same[0].run_id))
         return str(same[0].version), False
     # The files go first, so that no version ever points at half a model.
     upload(run_id)
@@ -203,9 +204,12 @@ def unless_it_exists() -> Iterator[None]:
             raise
 
 
-def _is_whole(entry: ModelVersion) -> bool:
+@contextmanager
+def _whole_package(entry: ModelVersion) -> Iterator[Path | None]:
+    """None if a file of it is lost or damaged."""
     with TemporaryDirectory() as scratch:
-        try:
-            return is_intact(_fetched(str(entry.source), scratch))
-        except (MlflowException, OSError):
-            return False
+        whole = None
+        with suppress(MlflowException, OSError):
+            folder = _fetched(str(entry.source), scratch)
+            whole = folder if is_intact(folder) else None
+        yield whole

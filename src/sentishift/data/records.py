@@ -1,5 +1,6 @@
 """What flows between the stages, and its form as Arrow tables."""
 
+import hashlib
 import json
 from dataclasses import dataclass, field, replace
 from itertools import compress
@@ -36,6 +37,11 @@ class Sources:
     """Which of the configured encoders suits their languages, and their targets'."""
     lender: str = ""
     """The URI of a model whose encoder is taken as it is."""
+
+    @property
+    def sha256(self) -> str:
+        """Of the texts and their labels."""
+        return hashlib.sha256(repr((self.texts, self.labels.tolist())).encode()).hexdigest()
 
     def where(self, keep: NDArray[np.bool_]) -> Self:
         texts, domains = (

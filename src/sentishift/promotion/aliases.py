@@ -13,7 +13,7 @@ from sentishift.data.records import Sources
 from sentishift.errors import SentishiftError, one_line
 from sentishift.promotion.evidence import Evidence
 from sentishift.promotion.judging import Contender, Ruling, judge
-from sentishift.promotion.turns import ABANDONED, turn
+from sentishift.promotion.turns import ABANDONED, turn, wait_until_decided
 from sentishift.registry import (
     CHALLENGER,
     CHAMPION,
@@ -36,39 +36,46 @@ def decide(
     client: MlflowClient,
     name: str,
     version: str,
+    is_new: bool,
     challenger: Contender,
     reference: Sources | None,
     rules: Promotion,
 ) -> None:
     """A promotion stands, and so does a rollback. A refusal stands while its grounds do."""
-    entry = client.get_model_version(name, version)
-    rows = (reference.texts, reference.labels.tolist()) if reference else None
 
     def grounds(champion: str | None) -> str:
-        content = repr((champion, rules.automatic, rules.margin, rows))
+        content = repr((champion, rules.automatic, rules.margin, reference and reference.sha256))
         return hashlib.sha256(content.encode()).hexdigest()
 
-    decision, champion = entry.tags.get(DECISION_TAG), aliased(client, name, CHAMPION)
-    is_appealed = decision == HELD and entry.tags.get(GROUNDS_TAG) != grounds(champion)
-    if decision not in (PENDING, ABANDONED) and not is_appealed:
-        return None
-    if decision != PENDING:
+    if not is_new:
+        # The run that made the version judges it, and one with the same inputs takes its word.
+        wait_until_decided(client, name, int(version))
+        noted, champion = (
+            client.get_model_version(name, version).tags,
+            aliased(client, name, CHAMPION),
+        )
+        is_appealed = noted.get(DECISION_TAG) == HELD and noted.get(GROUNDS_TAG) != grounds(
+            champion
+        )
+        if noted.get(DECISION_TAG) != ABANDONED and not is_appealed:
+            return None
         client.set_model_version_tag(name, version, DECISION_TAG, PENDING)
+    run_id = str(client.get_model_version(name, version).run_id)
     with turn(client, name, version):
         while (champion := aliased(client, name, CHAMPION)) != version:
             client.set_registered_model_alias(name, CHALLENGER, version)
             ruling, earlier = _heard(client, name, champion, challenger, reference, rules)
             if ruling.promotes and earlier:
-                keep_evidence(client, str(entry.run_id), challenger.evidence.for_keeping(earlier))
+                keep_evidence(client, run_id, challenger.evidence.for_keeping(earlier))
             if aliased(client, name, CHAMPION) != champion:
                 continue  # Someone moved it meanwhile.
             if ruling.promotes:
                 return _crown(client, name, version, champion, ruling.reason)
             # Without the champion's evidence, nothing was compared: the next run tries again.
-            noted = grounds(champion) if earlier else "none"
-            client.set_model_version_tag(name, version, GROUNDS_TAG, noted)
+            basis = grounds(champion) if earlier else "none"
+            client.set_model_version_tag(name, version, GROUNDS_TAG, basis)
             return _note(client, name, version, HELD, ruling.reason)
-        # Another run with the same inputs has just promoted it, or was killed in doing so.
+        # It was promoted by hand meanwhile, or by a run that was killed before it said so.
         return client.set_model_version_tag(name, version, DECISION_TAG, PROMOTED)
 
 

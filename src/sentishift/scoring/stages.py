@@ -18,9 +18,9 @@ from sentishift.data.writing import with_scores
 from sentishift.errors import SentishiftError
 from sentishift.model import Model
 from sentishift.packaging import package_digest
-from sentishift.registry import pinned
+from sentishift.registry import connected, pinned
 from sentishift.scoring.folder import OutputFolder
-from sentishift.trust.drift import ROWS_PROFILED, Profile, share_drift
+from sentishift.trust.drift import ROWS_PROFILED, share_drift
 from sentishift.trust.mixture import Mixture
 from sentishift.trust.survey import survey
 
@@ -32,13 +32,14 @@ def plan(config: ScoringConfig) -> dict[str, Any]:
     """Also compares the text, since that takes no encoder."""
     uri = config.model
     if uri.startswith("models:/"):
-        uri = "models:/{}/{}".format(*pinned(uri))
+        with connected() as client:
+            uri = "models:/{}/{}".format(*pinned(client, uri))
     model = sentishift.load(uri)
     stream = _stream(config, model)
     # A power of two, so that a file can grow without changing its earlier parts' keys.
     stride = 2 ** max((stream.rows // ROWS_GAUGED).bit_length() - 1, 0)
     places = model.text_places(stream.sample, config.text_column)
-    recipe = json.dumps([package_digest(model), places, stride])
+    recipe = {"package": package_digest(model), "places": places, "stride": stride}
     keys, sample, random = [], [], np.random.default_rng(0)
     for sheet in stream.sheets(config.part_rows):
         keys.append(_key(sheet, recipe))
@@ -48,15 +49,13 @@ def plan(config: ScoringConfig) -> dict[str, Any]:
     if not sample:
         raise SentishiftError(f"{stream.sample.origin}: no row has text. Set text_column.")
     OutputFolder(config.output, config.format).claim(config.input, keys)
-    stored = model.checkpoint.part("classifier")
-    profile = "profile" in stored.settings and Profile.from_checkpoint(stored.part("profile"))
     return {
         "model": uri,
         "rows": stream.rows,
         "parts": keys,
         "recipe": recipe,
         "languages": language_shares(sample),
-        "text_drift": profile.drift(sample) if profile else None,
+        "text_drift": model.profile.drift(sample) if model.profile else None,
     }
 
 
@@ -66,9 +65,9 @@ def score(config: ScoringConfig, plan: dict[str, Any], shard: int) -> int:
     wanted = {n for n in range(shard, len(keys), config.shards) if not folder.note(n, keys[n])}
     if not wanted:
         return 0
-    model, (_, places, stride) = sentishift.load(plan["model"]), json.loads(plan["recipe"])
+    model, recipe = sentishift.load(plan["model"]), plan["recipe"]
     for number, sheet in _planned(_stream(config, model), config, plan, wanted):
-        scores, gauged = model.scores_and_gauge(sheet.texts_at(places), stride)
+        scores, gauged = model.scores_and_gauge(sheet.texts_at(recipe["places"]), recipe["stride"])
         counts = Counter(scores["prediction"].dropna())
         note = Checkpoint({"predicted": counts}, {} if gauged is None else {"gauged": gauged})
         folder.write(number, keys[number], with_scores(sheet.frame, scores), note)
@@ -121,8 +120,8 @@ def _planned(
             yield number, sheet
 
 
-def _key(sheet: Sheet, recipe: str) -> str:
-    digest = hashlib.sha256(recipe.encode())
+def _key(sheet: Sheet, recipe: dict[str, Any]) -> str:
+    digest = hashlib.sha256(json.dumps(recipe, sort_keys=True).encode())
     for name, cells in sheet.frame.items():
         digest.update(json.dumps([str(name), str(cells.dtype), as_texts(cells)]).encode())
     return digest.hexdigest()

@@ -118,8 +118,6 @@ def _with_handed(task: Task, rows: Sources) -> Task:
     ]
     facts = task.facts | {
         "target_labels_handed_over": len(rows.texts),
-        "handed_sha256": hashlib.sha256(
-            repr((rows.texts, rows.labels.tolist())).encode()
-        ).hexdigest(),
+        "handed_sha256": rows.sha256,
     }
     return replace(task, handed=rows, target_labels=labels, facts=facts)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mlflow import MlflowClient
+
 from sentishift.config import FitConfig, RunConfig
 from sentishift.curves import Curves
 from sentishift.data.records import Sources
@@ -60,28 +62,12 @@ def write_report(page: str, config: RunConfig) -> Path:
 
 def publish(outcome: Outcome, config: RunConfig, page: str, tags: dict[str, str]) -> dict[str, Any]:
     """Logs, registers and judges the outcome, unless that has been done. Returns its summary."""
-    name, model = f"{config.name}-{outcome.target}", outcome.model
-    inputs = _inputs_digest(outcome, config)
+    name = f"{config.name}-{outcome.target}"
     with connected() as client:
-        # On other hardware, or on a GPU, the same inputs give a slightly different model.
-        if alike := trained_alike(client, name, inputs, model):
-            (version, model), is_new = alike, False
-        card, found = model_card(name, model.checkpoint.settings), model.assessment or {}
-        folder = _written(model, card, config.out, outcome.target)
-        if alike:
-            run_id = client.get_model_version(name, version).run_id
-        else:
-            record = _parameters(outcome, config), _metrics(outcome, found), outcome.curves
-            with recorded_run(client, config.name, name, *record, tags) as run_id:
-                client.log_text(run_id, page, REPORT_FILE)
-                client.log_dict(run_id, found, "assessment.json")
-                marks = tags | _marks(outcome) | {INPUTS_TAG: inputs}
-                version, is_new = register(
-                    client, name, model, card, run_id, marks,
-                    lambda run: keep_evidence(client, run, outcome.evidence.for_keeping()),
-                )  # fmt: skip
+        version, is_new, model, run_id = _registered(client, name, outcome, config, page, tags)
+        folder, found = _written(model, name, config.out, outcome.target), model.assessment or {}
         challenger = Contender(model, outcome.evidence)
-        decide(client, name, version, challenger, outcome.reference, config.promotion)
+        decide(client, name, version, is_new, challenger, outcome.reference, config.promotion)
         noted = client.get_model_version(name, version).tags
         is_champion = aliased(client, name, CHAMPION) == version
     return {
@@ -100,13 +86,40 @@ def publish(outcome: Outcome, config: RunConfig, page: str, tags: dict[str, str]
     }
 
 
-def _written(model: Model, card: str, out: str | None, target: str) -> str | None:
+def _registered(
+    client: MlflowClient,
+    name: str,
+    outcome: Outcome,
+    config: RunConfig,
+    page: str,
+    tags: dict[str, str],
+) -> tuple[str, bool, Model, str]:
+    """The version, whether it is new, its model, and MLflow's run."""
+    model, inputs = outcome.model, _inputs_digest(outcome, config)
+    # On other hardware, or on a GPU, the same inputs give a slightly different model.
+    if alike := trained_alike(client, name, inputs, model):
+        entry, earlier = alike
+        return str(entry.version), False, earlier, str(entry.run_id)
+    card, found = model_card(name, model.checkpoint.settings), model.assessment or {}
+    record = _parameters(outcome, config), _metrics(outcome, found), outcome.curves
+    with recorded_run(client, config.name, name, *record, tags) as run_id:
+        client.log_text(run_id, page, REPORT_FILE)
+        client.log_dict(run_id, found, "assessment.json")
+        marks = tags | _marks(outcome) | {INPUTS_TAG: inputs}
+        version, is_new = register(
+            client, name, model, card, run_id, marks,
+            lambda run: keep_evidence(client, run, outcome.evidence.for_keeping()),
+        )  # fmt: skip
+    return version, is_new, model, run_id
+
+
+def _written(model: Model, name: str, out: str | None, target: str) -> str | None:
     if not out:
         return None
     folder = Path(out) / target
     model.save(folder)
     with replacing(folder / CARD_FILE) as scratch:
-        scratch.write_text(card, encoding="utf-8")
+        scratch.write_text(model_card(name, model.checkpoint.settings), encoding="utf-8")
     return str(folder)
 
 
