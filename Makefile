@@ -40,16 +40,18 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# sentence-transformers' ONNX back end needs an older transformers than we do.
+# sentence-transformers' other back ends need an older transformers than we do.
 $(BENCH)/installed:
-	$(PYTHON) -m venv $(BENCH)/onnx
-	$(BENCH)/onnx/bin/python -m pip install --quiet $$(grep '^torch==' constraints.txt) \
-		sentence-transformers==5.2.0 'optimum-onnx[onnxruntime]==0.1.0' 'transformers==4.57.*'
+	$(PYTHON) -m venv $(BENCH)/peers
+	$(BENCH)/peers/bin/python -m pip install --quiet $$(grep '^torch==' constraints.txt) \
+		sentence-transformers==5.2.0 'transformers==4.57.*' datasets \
+		'optimum-onnx[onnxruntime]==0.1.0' 'optimum-intel[openvino]==1.27.0'
+	$(BENCH)/peers/bin/python -m pip uninstall --quiet --yes openvino-telemetry
 	touch $@
 
 bench: install $(BENCH)/installed
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bench]'
-	$(BIN)/python benchmarks/encoding.py --onnx-python $(BENCH)/onnx/bin/python
+	$(BIN)/python benchmarks/encoding.py --python $(BENCH)/peers/bin/python --exports $(BENCH)/exports
 	$(BIN)/python benchmarks/tuning.py
 	$(BIN)/python benchmarks/methods.py
 	$(BIN)/python benchmarks/latency.py

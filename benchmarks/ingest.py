@@ -10,7 +10,7 @@ from time import perf_counter
 import numpy as np
 import pandas as pd
 
-from sentishift.config import RunConfig
+from sentishift.config.runs import RunConfig
 from sentishift.data.ingest import make_tasks, read_inputs
 from sentishift.data.sheet import Sheet
 

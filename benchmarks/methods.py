@@ -13,7 +13,8 @@ from skada.deep.modules import GradientReversalLayer
 from timing import show, texts_of, timed
 from torch import Tensor, nn
 
-from sentishift.config import Autoencoder, MethodConfig
+from sentishift.config.encoders import Autoencoder
+from sentishift.config.methods import MethodConfig
 from sentishift.encoders.words import autoencoder
 from sentishift.methods.contract import Labelled, Problem, Unlabelled
 from sentishift.methods.loop import start

@@ -12,7 +12,7 @@ from quapy.method import aggregative
 from rivals import logistic_regression
 
 from sentishift.auto.adapting import Adapted
-from sentishift.config import FitConfig
+from sentishift.config.fitting import FitConfig
 from sentishift.data.holdout import held_out
 from sentishift.data.records import Sources, Target
 from sentishift.methods import AUTO, BASELINE

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 import sentishift
-from sentishift.config import LabelRules
+from sentishift.config.data import LabelRules
 from sentishift.data.labels import match_classes
 from sentishift.data.sheet import Sheet, as_texts
 

@@ -1,5 +1,3 @@
-from collections.abc import Callable
-
 from zenml.enums import ArtifactType
 
 from materializers.parts import PartsMaterializer
@@ -14,8 +12,8 @@ class SafetensorsMaterializer(PartsMaterializer[Checkpoint]):
     ASSOCIATED_TYPES = (Checkpoints,)
     ASSOCIATED_ARTIFACT_TYPE = ArtifactType.MODEL
 
-    def to_files(self, part: Checkpoint) -> dict[str, bytes]:
-        return part.to_files()
+    def save_part(self, name: str, part: Checkpoint) -> None:
+        self.write_files(name, part.to_files())
 
-    def from_files(self, read: Callable[[str], bytes]) -> Checkpoint:
-        return Checkpoint.from_files(read)
+    def load_part(self, name: str) -> Checkpoint:
+        return Checkpoint.from_files(self.reader(name))

@@ -62,8 +62,8 @@ class LatentsMaterializer(PartsMaterializer[Any]):
             with self.artifact_store.open(f"{folder}/{mark}", "wb") as file:
                 file.write(path.encode())
 
-    def load_part(self, folder: str) -> LatentFile:
-        return LatentFile(_opener(self.artifact_store, f"{folder}/{FILE}"))
+    def load_part(self, name: str) -> LatentFile:
+        return LatentFile(_opener(self.artifact_store, f"{self.uri}/{name}/{FILE}"))
 
     def extract_metadata(self, data: LatentFiles) -> dict[str, MetadataType]:
         return {"rows": self._rows}

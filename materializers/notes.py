@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from typing import Any
 
 from zenml.enums import ArtifactType
@@ -15,8 +14,8 @@ class NotesMaterializer(PartsMaterializer[Any]):
     ASSOCIATED_TYPES = (Notes,)
     ASSOCIATED_ARTIFACT_TYPE = ArtifactType.STATISTICS
 
-    def to_files(self, part: Any) -> dict[str, bytes]:
-        return Checkpoint({"value": part}).to_files()
+    def save_part(self, name: str, part: Any) -> None:
+        self.write_files(name, Checkpoint({"value": part}).to_files())
 
-    def from_files(self, read: Callable[[str], bytes]) -> Any:
-        return Checkpoint.from_files(read).settings["value"]
+    def load_part(self, name: str) -> Any:
+        return Checkpoint.from_files(self.reader(name)).settings["value"]

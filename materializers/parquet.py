@@ -1,5 +1,3 @@
-from collections.abc import Callable
-
 import pyarrow as pa
 import pyarrow.parquet as pq
 from zenml.enums import ArtifactType
@@ -18,13 +16,14 @@ class ParquetMaterializer(PartsMaterializer[pa.Table]):
     ASSOCIATED_TYPES = (Tables,)
     ASSOCIATED_ARTIFACT_TYPE = ArtifactType.DATA
 
-    def to_files(self, part: pa.Table) -> dict[str, bytes]:
+    def save_part(self, name: str, part: pa.Table) -> None:
         buffer = pa.BufferOutputStream()
         pq.write_table(part, buffer, write_page_checksum=True)
-        return {FILE: buffer.getvalue().to_pybytes()}
+        self.write_files(name, {FILE: buffer.getvalue().to_pybytes()})
 
-    def from_files(self, read: Callable[[str], bytes]) -> pa.Table:
-        return pq.ParquetFile(pa.BufferReader(read(FILE)), page_checksum_verification=True).read()
+    def load_part(self, name: str) -> pa.Table:
+        content = pa.BufferReader(self.reader(name)(FILE))
+        return pq.ParquetFile(content, page_checksum_verification=True).read()
 
     def extract_metadata(self, data: Tables) -> dict[str, MetadataType]:
         return {"rows": {name: table.num_rows for name, table in data.items()}}

@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, Generic, TypeVar
 
 from zenml.materializers.base_materializer import BaseMaterializer
@@ -35,10 +34,10 @@ class PartsMaterializer(BaseMaterializer, Generic[Part]):
 
     SKIP_REGISTRATION = True
 
-    def to_files(self, part: Part) -> dict[str, bytes]:
+    def save_part(self, name: str, part: Part) -> None:
         raise NotImplementedError
 
-    def from_files(self, read: Callable[[str], bytes]) -> Part:
+    def load_part(self, name: str) -> Part:
         raise NotImplementedError
 
     def save(self, data: dict[str, Part]) -> None:
@@ -48,29 +47,29 @@ class PartsMaterializer(BaseMaterializer, Generic[Part]):
             self.artifact_store.makedirs(f"{self.uri}/{name}")
             self.save_part(name, part)
 
-    def save_part(self, name: str, part: Part) -> None:
-        for file, content in self.to_files(part).items():
-            self._write(f"{name}/{file}", content)
-
     def compute_content_hash(self, data: dict[str, Part]) -> str:
         """Of what `save` wrote, which ZenML calls first."""
         return self._digest.hexdigest()
 
     def load(self, data_type: type[Any]) -> dict[str, Part]:
         with reading(self.uri):
-            names = json.loads(self._read(self.uri, INDEX_FILE))
-            parts = {name: self.load_part(f"{self.uri}/{name}") for name in names}
+            names = json.loads(self._read(INDEX_FILE))
+            parts = {name: self.load_part(name) for name in names}
         loaded: dict[str, Part] = data_type(parts)
         return loaded
 
-    def load_part(self, folder: str) -> Part:
-        return self.from_files(partial(self._read, folder))
+    def write_files(self, name: str, files: dict[str, bytes]) -> None:
+        for file, content in files.items():
+            self._write(f"{name}/{file}", content)
+
+    def reader(self, name: str) -> Callable[[str], bytes]:
+        return lambda file: self._read(f"{name}/{file}")
 
     def _write(self, path: str, content: bytes) -> None:
         self._digest.update(content)
         with self.artifact_store.open(f"{self.uri}/{path}", "wb") as file:
             file.write(content)
 
-    def _read(self, folder: str, name: str) -> bytes:
-        with self.artifact_store.open(f"{folder}/{name}", "rb") as file:
+    def _read(self, path: str) -> bytes:
+        with self.artifact_store.open(f"{self.uri}/{path}", "rb") as file:
             return bytes(file.read())

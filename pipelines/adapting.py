@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from pipelines.caching import CodeKeys
 from pipelines.encoding import Encoded
-from sentishift.config import MethodConfig
+from sentishift.config.methods import MethodConfig
 from steps.evaluate import evaluate
 from steps.train import train
 

@@ -6,7 +6,7 @@ from zenml.enums import ExecutionMode
 from pipelines.adapting import Shard, wire_adapting
 from pipelines.caching import CodeKeys, uncached
 from pipelines.encoding import wire_encoding
-from sentishift.config import SourcedConfig
+from sentishift.config.fitting import SourcedConfig
 from sentishift.methods import BASELINE
 from steps.compare import compare
 from steps.ingest import hold_out

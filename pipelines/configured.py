@@ -12,7 +12,7 @@ from zenml.pipelines.pipeline_definition import Pipeline
 
 from pipelines.faults import surviving
 from pipelines.placement import Placement
-from sentishift.config import RunConfig, ScoringConfig
+from sentishift.config.runs import RunConfig, ScoringConfig
 from sentishift.errors import SentishiftError
 from sentishift.parsing import Settings, parse, read_yaml
 from sentishift.summary import print_scoring, print_summary

@@ -3,7 +3,8 @@
 from typing import Any, NamedTuple
 
 from pipelines.caching import CodeKeys
-from sentishift.config import Encoding, MethodConfig
+from sentishift.config.fitting import Encoding
+from sentishift.config.methods import MethodConfig
 from sentishift.encoders import ENCODERS, encoder_kind
 from steps.encode import encode_handed, encode_sources, encode_targets
 from steps.featurise import featurise

@@ -7,7 +7,7 @@ from pipelines.caching import CodeKeys, uncached
 from pipelines.configured import TrainingPipeline
 from pipelines.encoding import Encoded, wire_encoding
 from pipelines.placement import Placement
-from sentishift.config import RunConfig
+from sentishift.config.runs import RunConfig
 from steps.borrow_encoders import borrow_encoders
 from steps.check_registry import check_registry
 from steps.ingest import ingest

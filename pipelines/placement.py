@@ -8,7 +8,7 @@ from zenml.config import DockerSettings, ResourceSettings
 from zenml.enums import ExecutionMode
 from zenml.steps import BaseStep
 
-from sentishift.config import Cluster
+from sentishift.config.runs import Cluster
 from sentishift.environment import hardware_signature
 from sentishift.errors import SentishiftError
 from sentishift.presets import merged

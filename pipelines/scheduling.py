@@ -16,7 +16,7 @@ from zenml.utils.pagination_utils import depaginate
 
 from pipelines.configured import read_config
 from pipelines.mda import mda_pipeline
-from sentishift.config import RunConfig
+from sentishift.config.runs import RunConfig
 from sentishift.errors import SentishiftError, one_line
 
 PREFIX = "sentishift:"

@@ -5,7 +5,7 @@ from zenml.enums import ExecutionMode
 from pipelines.caching import uncached
 from pipelines.configured import ScoringPipeline
 from pipelines.placement import Placement
-from sentishift.config import ScoringConfig
+from sentishift.config.runs import ScoringConfig
 from steps.scoring import plan_scoring, report_drift, score
 
 

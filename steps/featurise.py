@@ -4,7 +4,7 @@ from zenml import step
 
 from materializers.checkpoints import Checkpoints
 from materializers.parquet import Tables
-from sentishift.config import EncoderChoice
+from sentishift.config.encoders import EncoderChoice
 from sentishift.data.records import Sources, tokens_to_table
 from sentishift.encoders import open_encoder
 from sentishift.encoders.base import Pretrained

@@ -4,7 +4,8 @@ from zenml import step
 from zenml.logger import get_logger
 
 from materializers.parquet import Tables
-from sentishift.config import RunConfig, SourcedConfig
+from sentishift.config.fitting import SourcedConfig
+from sentishift.config.runs import RunConfig
 from sentishift.data.ingest import Task, holding_out, read_inputs, read_sources
 from sentishift.data.records import labels_to_table
 from sentishift.data.sheet import Sheet

@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 from zenml import step
 
-from sentishift.config import EncoderChoice
+from sentishift.config.encoders import EncoderChoice
 from sentishift.stages import locate
 
 

@@ -5,7 +5,7 @@ from zenml import step
 from materializers.checkpoints import Checkpoints
 from materializers.notes import Notes
 from materializers.parquet import Tables
-from sentishift.config import Tuning
+from sentishift.config.encoders import Tuning
 from sentishift.data.records import Sources, tokens_from_table
 from sentishift.encoders import open_encoder
 

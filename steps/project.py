@@ -3,7 +3,7 @@ from typing import Annotated
 from zenml import step
 
 from materializers.checkpoints import Checkpoints
-from sentishift.config import Projection
+from sentishift.config.encoders import Projection
 
 
 @step

@@ -5,7 +5,7 @@ from zenml.types import HTMLString
 
 from materializers.checkpoints import Checkpoints
 from materializers.parquet import Tables
-from sentishift.config import RunConfig
+from sentishift.config.runs import RunConfig
 from sentishift.data.records import Sources
 from sentishift.model import Model
 from sentishift.promotion.evidence import Evidence

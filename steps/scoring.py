@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 from zenml import step
 
-from sentishift.config import ScoringConfig
+from sentishift.config.runs import ScoringConfig
 from sentishift.scoring import stages
 
 

@@ -6,7 +6,7 @@ from materializers.checkpoints import Checkpoints
 from materializers.latents import LatentFiles
 from materializers.notes import Notes
 from materializers.parquet import Tables
-from sentishift.config import MethodConfig
+from sentishift.config.methods import MethodConfig
 from sentishift.data.records import Sources, Target
 
 

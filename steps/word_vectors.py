@@ -4,7 +4,7 @@ from zenml import step
 
 from materializers.checkpoints import Checkpoints
 from materializers.parquet import Tables
-from sentishift.config import Vectors
+from sentishift.config.encoders import Vectors
 from sentishift.data.records import Sources
 
 

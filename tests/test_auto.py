@@ -9,7 +9,7 @@ from scipy.special import softmax
 from sentishift.auto.adapting import adapt
 from sentishift.auto.self_training import on_latents, on_words
 from sentishift.auto.situation import Handed, Rows, Situation
-from sentishift.config import MethodConfig
+from sentishift.config.methods import MethodConfig
 from sentishift.data.holdout import held_out
 from sentishift.data.languages import Languages
 from sentishift.methods.contract import Labelled

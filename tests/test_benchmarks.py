@@ -20,7 +20,8 @@ from sentishift.benchmark.display import markdown
 from sentishift.benchmark.planning import lay_out
 from sentishift.benchmark.results import Outcome, summarise
 from sentishift.benchmark.suite import Suite, Table
-from sentishift.config import Encoding, RunConfig
+from sentishift.config.fitting import Encoding
+from sentishift.config.runs import RunConfig
 from sentishift.data.public import REVIEWS5_STEMS
 from sentishift.environment import tracking_uri
 from sentishift.parsing import parse, read_yaml

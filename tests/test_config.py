@@ -3,7 +3,7 @@ from support import ROOT
 
 from pipelines.configured import read_config
 from sentishift import SentishiftError
-from sentishift.config import RunConfig, ScoringConfig
+from sentishift.config.runs import RunConfig, ScoringConfig
 
 VALID = "sources: a.csv\ntargets: [b.csv]\n"
 

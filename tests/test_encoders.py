@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from support import reviews
 
 from sentishift import SentishiftError, hardware
-from sentishift.config import EncoderChoice
+from sentishift.config.encoders import EncoderChoice
 from sentishift.data import records
 from sentishift.data.sampling import rows_within_budget
 from sentishift.encoders import open_encoder

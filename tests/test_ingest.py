@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support import reviews
 
 from sentishift import SentishiftError
-from sentishift.config import Columns, TargetFile
+from sentishift.config.data import Columns, TargetFile
 from sentishift.data.ingest import TargetSheets, make_tasks, read_targets
 from sentishift.data.labels import match_classes, source_classes
 from sentishift.data.overlap import normalise

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentishift import SentishiftError
-from sentishift.config import LabelRules
+from sentishift.config.data import LabelRules
 from sentishift.data.labels import match_classes, source_classes
 
 NAMES = {"n": "negative", "0": "neutral", "p": "positive", "-": None}

@@ -10,7 +10,7 @@ from scipy import sparse
 from sentishift import SentishiftError
 from sentishift.checkpoint import Checkpoint
 from sentishift.classifier import Classifier
-from sentishift.config import MethodConfig
+from sentishift.config.methods import MethodConfig
 from sentishift.methods import METHODS
 from sentishift.methods.contract import Labelled, Problem, Unlabelled
 from sentishift.methods.loop import start

@@ -12,7 +12,7 @@ from support import QUICK, TOPICS, reviews
 
 import mda_pipeline
 import sentishift
-from sentishift.config import RunConfig
+from sentishift.config.runs import RunConfig
 from sentishift.encoders.transformer import TransformerEncoder
 from sentishift.environment import home, tracking_uri
 

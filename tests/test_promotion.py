@@ -14,7 +14,7 @@ from support import OPINIONS, QUICK, invoke, reviews, translated
 
 import mda_pipeline
 import sentishift
-from sentishift.config import RunConfig
+from sentishift.config.runs import RunConfig
 from sentishift.environment import tracking_uri
 from sentishift.promotion import aliases, turns
 from sentishift.stages import publish as stage

@@ -19,7 +19,7 @@ from support import QUICK, invoke, reviews
 
 import sentishift
 from sentishift import SentishiftError
-from sentishift.config import Columns, SourceFile, TargetFile
+from sentishift.config.data import Columns, SourceFile, TargetFile
 from sentishift.data.ingest import read_sources, read_targets
 from sentishift.data.sheet import Sheet
 

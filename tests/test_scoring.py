@@ -12,7 +12,7 @@ from support import QUICK, ROOT, invoke, reviews
 
 import scoring_pipeline
 import sentishift
-from sentishift.config import ScoringConfig
+from sentishift.config.runs import ScoringConfig
 from sentishift.data import streaming
 from sentishift.data.sheet import Sheet, as_texts
 from sentishift.data.streaming import Stream

@@ -12,7 +12,7 @@ import pytest
 from support import ROOT, invoke, reviews
 
 import sentishift
-from sentishift.config import FitConfig
+from sentishift.config.fitting import FitConfig
 from sentishift.data.ingest import TargetSheets
 from sentishift.data.sheet import Sheet
 from sentishift.environment import tracking_uri

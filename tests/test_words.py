@@ -14,7 +14,8 @@ from support import QUICK, WORDS, foreign, reviews, translated, twin_vectors, wr
 import mda_pipeline
 import sentishift
 from sentishift import SentishiftError
-from sentishift.config import Autoencoder, Projection, RunConfig, Vectors
+from sentishift.config.encoders import Autoencoder, Projection, Vectors
+from sentishift.config.runs import RunConfig
 from sentishift.encoders.words import autoencoder, projection
 from sentishift.encoders.words.monolingual import read_vectors, train_vectors
 from sentishift.encoders.words.splitting import words_of

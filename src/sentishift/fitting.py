@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from sentishift.config import FitConfig
+from sentishift.config.fitting import FitConfig
 from sentishift.data.ingest import TargetSheets, named_apart
 from sentishift.data.sheet import Sheet
 from sentishift.encoders import open_encoder

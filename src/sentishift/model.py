@@ -27,7 +27,7 @@ from sentishift.scores import scores_frame
 from sentishift.storage import replacing
 
 if TYPE_CHECKING:
-    from sentishift.config import FitConfig
+    from sentishift.config.fitting import FitConfig
     from sentishift.data.records import LatentRows, Latents
     from sentishift.trust.drift import Profile
     from sentishift.trust.gauge import Gauge

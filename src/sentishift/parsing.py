@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from sentishift.config import Section
+from sentishift.config.fields import Section
 from sentishift.errors import SentishiftError, one_line
 
 Settings = TypeVar("Settings", bound=BaseModel)

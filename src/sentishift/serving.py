@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from mlflow.environment_variables import _MLFLOW_IS_IN_SERVING_ENVIRONMENT
 
-from sentishift.config import Columns
+from sentishift.config.data import Columns
 from sentishift.data import roles
 from sentishift.data.sheet import Sheet
 from sentishift.encoders import SPARSE_ENCODERS

@@ -15,7 +15,7 @@ from sentishift.benchmark.latent_figures import (
 )
 from sentishift.benchmark.plotting import as_png
 from sentishift.benchmark.study import with_inputs
-from sentishift.config import MethodConfig
+from sentishift.config.methods import MethodConfig
 
 
 @step

@@ -6,7 +6,7 @@ from zenml import step
 from materializers.checkpoints import Checkpoints
 from materializers.parquet import Tables
 from sentishift.benchmark import translation
-from sentishift.config import Projection
+from sentishift.config.encoders import Projection
 
 
 @step

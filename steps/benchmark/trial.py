@@ -11,7 +11,7 @@ from sentishift.benchmark.study import texts_of, with_inputs
 from sentishift.benchmark.suite import Setup
 from sentishift.benchmark.text_cnn import word_numbers
 from sentishift.benchmark.trial import run_trial
-from sentishift.config import MethodConfig
+from sentishift.config.methods import MethodConfig
 from sentishift.data.records import labels_from_table, latents_to_table
 from sentishift.stages.train import train
 

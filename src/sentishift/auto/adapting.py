@@ -13,7 +13,7 @@ from sentishift.auto.teaching import correction
 from sentishift.checkpoint import Checkpoint
 from sentishift.classifier import Array
 from sentishift.committee import Committee, Member
-from sentishift.config import MethodConfig
+from sentishift.config.methods import MethodConfig
 from sentishift.curves import Curves
 from sentishift.methods import AUTO, BASELINE
 from sentishift.methods.loop import start

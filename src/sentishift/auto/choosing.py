@@ -13,7 +13,7 @@ from sentishift.auto.self_training import on_latents, on_words
 from sentishift.auto.situation import Situation
 from sentishift.classifier import Array, Classifier
 from sentishift.committee import Committee, Member
-from sentishift.config import MethodConfig
+from sentishift.config.methods import MethodConfig
 from sentishift.curves import Curves
 from sentishift.methods import BASELINE
 from sentishift.methods.loop import start

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sentishift.methods.contract import Labelled, Problem, Unlabelled
 
 if TYPE_CHECKING:
-    from sentishift.config import MethodConfig
+    from sentishift.config.methods import MethodConfig
     from sentishift.data.languages import Languages
     from sentishift.data.records import Latents
 

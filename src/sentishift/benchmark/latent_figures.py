@@ -13,7 +13,7 @@ from sklearn.manifold import TSNE
 from sentishift.benchmark.plotting import panels
 from sentishift.benchmark.study import Plan
 from sentishift.classifier import Array
-from sentishift.config import MethodConfig
+from sentishift.config.methods import MethodConfig
 from sentishift.data.records import Latents
 from sentishift.methods.batches import Batch, Resident, dense
 from sentishift.methods.c_cyclegan import CCycleGAN

@@ -6,7 +6,7 @@ import numpy as np
 
 from sentishift.benchmark.study import Plan
 from sentishift.benchmark.tasks import Tasks
-from sentishift.config import Encoding, FitConfig
+from sentishift.config.fitting import Encoding, FitConfig
 from sentishift.data.ingest import Task, make_tasks
 from sentishift.data.records import Sources, Target
 from sentishift.encoders import SPARSE_ENCODERS

@@ -4,15 +4,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from sentishift.config import (
-    Encoding,
-    FitConfig,
-    MethodConfig,
-    Name,
-    Projection,
-    Section,
-    Seed,
-)
+from sentishift.config.encoders import Projection
+from sentishift.config.fields import Name, Section, Seed
+from sentishift.config.fitting import Encoding, FitConfig
+from sentishift.config.methods import MethodConfig
 from sentishift.methods import BASELINE
 
 

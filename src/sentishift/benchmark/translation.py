@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sentishift.checkpoint import Checkpoint
-from sentishift.config import Projection, Vectors
+from sentishift.config.encoders import Projection, Vectors
 from sentishift.data.public import local_path
 from sentishift.encoders.words import projection, vectors
 from sentishift.encoders.words.monolingual import read_vectors

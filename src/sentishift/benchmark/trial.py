@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sentishift.benchmark.study import Plan
 from sentishift.benchmark.suite import Setup
 from sentishift.benchmark.text_cnn import fit_text_cnn
-from sentishift.config import MethodConfig
+from sentishift.config.methods import MethodConfig
 from sentishift.curves import Curves
 from sentishift.data.records import Latents
 from sentishift.methods.contract import Labelled, Problem

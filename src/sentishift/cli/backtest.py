@@ -19,7 +19,7 @@ def backtest(
 
     It shows what accuracy, gain and errors to expect on your own data, and registers nothing.
     """
-    from sentishift.config import SourcedConfig
+    from sentishift.config.fitting import SourcedConfig
     from sentishift.data.ingest import domain_names, read_sources
     from sentishift.parsing import parse
     from sentishift.summary import print_backtest

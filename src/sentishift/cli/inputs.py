@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import sentishift
-from sentishift.config import Columns
+from sentishift.config.data import Columns
 from sentishift.data.sheet import Sheet
 from sentishift.model import Model
 from sentishift.parsing import parse

@@ -15,7 +15,7 @@ MOST_ITEMS = 30
 @options.json_option
 def inspect(file: str, as_json: bool, **settings: Any) -> None:
     """Show how FILE is understood: its form, columns, labels and skipped rows."""
-    from sentishift.config import Columns
+    from sentishift.config.data import Columns
     from sentishift.data.inspection import inspected
     from sentishift.data.sheet import Sheet
     from sentishift.parsing import parse

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from sentishift.benchmark.suite import Table
-    from sentishift.config import RunConfig, SourcedConfig
+    from sentishift.config.fitting import SourcedConfig
+    from sentishift.config.runs import RunConfig
 
 
 Result = TypeVar("Result")

@@ -13,7 +13,7 @@ from sentishift.cli.pipeline import run_training
 if TYPE_CHECKING:
     import pandas as pd
 
-    from sentishift.config import RunConfig
+    from sentishift.config.runs import RunConfig
 
 
 @click.command()
@@ -37,7 +37,7 @@ def train(
     **settings: Any,
 ) -> None:
     """Train and register a classifier for each target, and score the target's rows."""
-    from sentishift.config import RunConfig
+    from sentishift.config.runs import RunConfig
     from sentishift.parsing import parse
 
     values = options.given(encoder=options.encoder_settings(encoder, no_tune), **settings)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sentishift.config import Columns
+from sentishift.config.data import Columns
 from sentishift.data.labels import match_classes
 from sentishift.data.overlap import comparable
 from sentishift.data.records import Sources

@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from sentishift.config import Columns, RunConfig, SourceFile, TargetFile
+from sentishift.config.data import Columns, SourceFile, TargetFile
+from sentishift.config.runs import RunConfig
 from sentishift.data.labels import match_classes
 from sentishift.data.pool import Pool, sha256_of
 from sentishift.data.records import Sources, Target

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sentishift.config import Columns
+from sentishift.config.data import Columns
 from sentishift.data import roles
 from sentishift.data.features import FEATURES_COLUMN
 from sentishift.data.label_values import tidy

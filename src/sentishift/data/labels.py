@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from itertools import permutations
 
-from sentishift.config import LabelRules
+from sentishift.config.data import LabelRules
 from sentishift.data.label_values import (
     NEGATIVE,
     NEUTRAL,

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from sentishift.config import Columns
+from sentishift.config.data import Columns
 from sentishift.data.labels import in_order, source_classes
 from sentishift.data.overlap import keys_of
 from sentishift.data.records import Sources

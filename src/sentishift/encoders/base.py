@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sentishift.checkpoint import Checkpoint
-    from sentishift.config import EncoderChoice, Tuning
+    from sentishift.config.encoders import EncoderChoice, Tuning
     from sentishift.curves import Curves
     from sentishift.data.records import Latents, Sources, Tokens
 

@@ -16,7 +16,7 @@ from sentishift.errors import SentishiftError
 
 if TYPE_CHECKING:
     from sentishift.checkpoint import Checkpoint
-    from sentishift.config import EncoderChoice
+    from sentishift.config.encoders import EncoderChoice
     from sentishift.data.records import Latents, Tokens
     from sentishift.encoders.base import Pretrained
 

@@ -16,7 +16,7 @@ from sentishift.checkpoint import Checkpoint, tensor_to_text, text_to_tensor
 from sentishift.encoders.base import Encoder
 
 if TYPE_CHECKING:
-    from sentishift.config import Tuning
+    from sentishift.config.encoders import Tuning
     from sentishift.curves import Curves
     from sentishift.data.records import Sources, Tokens
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from sentishift.config import MethodConfig
+    from sentishift.config.methods import MethodConfig
     from sentishift.data.records import Latents
 
 

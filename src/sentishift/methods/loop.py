@@ -24,7 +24,7 @@ from sentishift.schedule import learning_rate
 
 if TYPE_CHECKING:
     from sentishift.classifier import Classifier
-    from sentishift.config import MethodConfig
+    from sentishift.config.methods import MethodConfig
 
 ADAM_BETAS = (0.5, 0.999)
 RMSPROP_MEMORY = 0.9

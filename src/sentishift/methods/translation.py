@@ -12,7 +12,7 @@ from sentishift.methods.batches import Rows, dense
 from sentishift.methods.networks import mlp
 
 if TYPE_CHECKING:
-    from sentishift.config import CycleGan
+    from sentishift.config.methods import CycleGan
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
 
-from sentishift.config import Promotion
+from sentishift.config.runs import Promotion
 from sentishift.data.records import Sources
 from sentishift.errors import SentishiftError, one_line
 from sentishift.promotion.evidence import Evidence

@@ -10,7 +10,8 @@ import numpy as np
 
 import sentishift
 from sentishift.checkpoint import Checkpoint
-from sentishift.config import Columns, ScoringConfig
+from sentishift.config.data import Columns
+from sentishift.config.runs import ScoringConfig
 from sentishift.data.languages import Languages, language_shares
 from sentishift.data.sheet import Sheet, as_texts
 from sentishift.data.streaming import Stream

@@ -3,7 +3,6 @@
 import hashlib
 import logging
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -54,15 +53,14 @@ def _latents(
     for file in list(files):
         if not len(missing):
             break
-        files.remove(file)
-        # A file that is gone or damaged only means more to encode.
-        with suppress(SentishiftError):
+        try:
             at = file.rows_by_key.index.get_indexer(keys[missing])
             if (is_there := at >= 0).any():
                 parts.append(file[file.rows_by_key.to_numpy()[at[is_there]]])
                 places.append(missing[is_there])
                 missing = missing[~is_there]
-            files.append(file)
+        except SentishiftError:  # A file that is gone or damaged only means more to encode.
+            files.remove(file)
     if not parts:
         return encoder.encode(tokens), 0
     if len(missing):

@@ -1,5 +1,5 @@
 from sentishift.checkpoint import Checkpoint
-from sentishift.config import EncoderChoice
+from sentishift.config.encoders import EncoderChoice
 from sentishift.data.records import Sources, Tokens
 from sentishift.encoders import encoder_class, encoder_kind, open_encoder
 from sentishift.encoders.base import Pretrained

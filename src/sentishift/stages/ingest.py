@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sentishift.config import Encoding, FitConfig
+from sentishift.config.fitting import Encoding, FitConfig
 from sentishift.data.handed import handed_rows
 from sentishift.data.ingest import TargetSheets, Task, make_tasks
 from sentishift.data.languages import Languages

@@ -1,4 +1,4 @@
-from sentishift.config import EncoderChoice
+from sentishift.config.encoders import EncoderChoice
 from sentishift.data.public import local_path
 from sentishift.data.unpacking import unreadable
 from sentishift.digests import file_sha256

@@ -1,5 +1,5 @@
 from sentishift.checkpoint import Checkpoint
-from sentishift.config import Projection
+from sentishift.config.encoders import Projection
 from sentishift.data.public import local_path
 from sentishift.encoders.words import projection
 from sentishift.encoders.words.vectors import from_checkpoint, to_checkpoint

@@ -6,7 +6,8 @@ from typing import Any
 
 from mlflow import MlflowClient
 
-from sentishift.config import FitConfig, RunConfig
+from sentishift.config.fitting import FitConfig
+from sentishift.config.runs import RunConfig
 from sentishift.curves import Curves
 from sentishift.data.records import Sources
 from sentishift.environment import home, without_credentials

@@ -7,12 +7,13 @@ from sentishift.auto.adapting import Adapted, adapt
 from sentishift.auto.distilling import distil
 from sentishift.auto.situation import Handed, Rows, Situation
 from sentishift.checkpoint import Checkpoint
-from sentishift.config import MethodConfig
+from sentishift.config.methods import MethodConfig
 from sentishift.data.holdout import held_out
 from sentishift.data.languages import Languages
 from sentishift.data.overlap import text_keys
 from sentishift.data.records import LatentRows, Latents, Sources, Target
 from sentishift.data.sampling import stable_sample
+from sentishift.encoders import SPARSE_ENCODERS
 from sentishift.methods.contract import Labelled
 
 # Bounds the memory. More would change no head, and move a class share by a tenth of a point.
@@ -30,8 +31,8 @@ def train(
     handed: tuple[Sources, Latents] | None = None,
 ) -> Adapted:
     """For a student, `tokenizer` must be the whole encoder."""
-    is_dense = isinstance(source_latents[np.arange(1)], np.ndarray)
-    kept = stable_sample(sources, MOST_ROWS if is_dense else None)
+    is_sparse = tokenizer.settings["kind"] in SPARSE_ENCODERS
+    kept = stable_sample(sources, None if is_sparse else MOST_ROWS)
     sources, rows = sources.where(kept), _seen_rows(target, seed)
     names, domains = np.unique(sources.domains, return_inverse=True)
     seen = Rows(target_latents[rows], [target.texts[row] for row in rows])

@@ -1,7 +1,7 @@
 from collections import defaultdict
 
 from sentishift.checkpoint import Checkpoint
-from sentishift.config import EncoderChoice, Vectors
+from sentishift.config.encoders import EncoderChoice, Vectors
 from sentishift.data.public import local_path
 from sentishift.data.records import Sources
 from sentishift.encoders.words.monolingual import distil_vectors, read_vectors, train_vectors

@@ -21,7 +21,7 @@ from sentishift.encoders.transformer.inference import TYPICAL_TEXTS, FastEncoder
 if TYPE_CHECKING:
     from transformers import PreTrainedModel
 
-    from sentishift.config import EncoderChoice, Tuning
+    from sentishift.config.encoders import EncoderChoice, Tuning
     from sentishift.curves import Curves
     from sentishift.data.records import Latents, Sources, Tokens
 

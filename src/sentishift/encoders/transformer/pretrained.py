@@ -19,7 +19,7 @@ from sentishift.errors import SentishiftError, one_line
 from sentishift.hardware import seeded
 
 if TYPE_CHECKING:
-    from sentishift.config import EncoderChoice
+    from sentishift.config.encoders import EncoderChoice
 
 E5_FAMILY = re.compile(r"(^|[-_])e5[-_](small|base|large)", re.IGNORECASE)
 # RoBERTa and its kin count positions from 2.

@@ -25,7 +25,7 @@ from sentishift.hardware import best_device, best_dtype, limit_kernel_caches, se
 from sentishift.progress import progress
 
 if TYPE_CHECKING:
-    from sentishift.config import Tuning
+    from sentishift.config.encoders import Tuning
     from sentishift.data.records import Sources, Tokens
 
 # One pass over a few hundred rows is too few steps to learn from, so small sources get more.

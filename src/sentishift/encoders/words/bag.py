@@ -19,7 +19,7 @@ from sentishift.encoders.words.splitting import words_of
 from sentishift.encoders.words.vectors import Matrix, WordVectors, unit_length
 
 if TYPE_CHECKING:
-    from sentishift.config import EncoderChoice, Tuning
+    from sentishift.config.encoders import EncoderChoice, Tuning
     from sentishift.curves import Curves
     from sentishift.data.records import Latents, Sources, Tokens
     from sentishift.encoders.base import Pretrained

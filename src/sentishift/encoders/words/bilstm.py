@@ -18,7 +18,7 @@ from sentishift.encoders.words.vectors import Matrix
 from sentishift.hardware import best_device, seeded
 
 if TYPE_CHECKING:
-    from sentishift.config import EncoderChoice, Tuning
+    from sentishift.config.encoders import EncoderChoice, Tuning
     from sentishift.curves import Curves
     from sentishift.data.records import Latents, Sources, Tokens
     from sentishift.encoders.base import Pretrained

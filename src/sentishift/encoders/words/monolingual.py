@@ -16,7 +16,7 @@ from sentishift.errors import SentishiftError, one_line
 from sentishift.progress import progress
 
 if TYPE_CHECKING:
-    from sentishift.config import Vectors
+    from sentishift.config.encoders import Vectors
     from sentishift.encoders.base import Encoder
 
 # A word that stands in one review only could give that review away.

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from sentishift.config import Projection
+from sentishift.config.encoders import Projection
 from sentishift.data.locations import File
 from sentishift.data.text import decode, numbered_lines
 from sentishift.encoders.words.vectors import Matrix, WordVectors, unit_length

@@ -1,0 +1,1 @@
+"""One configuration for YAML, the command line and Python."""
