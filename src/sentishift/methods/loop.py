@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pkgutil import resolve_name
@@ -91,12 +92,14 @@ def start(problem: Problem) -> Learner:
 
 
 def _optimiser(player: Player, config: MethodConfig) -> torch.optim.Optimizer:
-    # Only matrices decay: it would pull biases, and WDIRL's class shares, towards uniform.
+    alike = defaultdict(list)
+    for module, speed in player.speeds.items():
+        for each in module.parameters():
+            # Only matrices decay: it would pull biases, and WDIRL's class shares, towards uniform.
+            alike[speed, config.weight_decay * (each.ndim > 1)].append(each)
     groups = [
-        {"params": chosen, "speed": speed, "weight_decay": config.weight_decay * decays}
-        for module, speed in player.speeds.items()
-        for decays in (True, False)
-        if (chosen := [each for each in module.parameters() if (each.ndim > 1) == decays])
+        {"params": chosen, "speed": speed, "weight_decay": decay}
+        for (speed, decay), chosen in alike.items()
     ]
     if config.optimiser == "rmsprop":
         return torch.optim.RMSprop(groups, alpha=RMSPROP_MEMORY)

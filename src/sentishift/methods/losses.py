@@ -5,6 +5,7 @@ log-odds that a row is real, or of the target. Weights over a batch sum to one.
 """
 
 import math
+from itertools import accumulate
 
 import torch
 from torch import Tensor
@@ -74,11 +75,10 @@ def central_moment_discrepancy(
     moments, and not those of their mixture.
     """
     source_mean, target_mean = weights @ source, target.mean(dim=0)
-    source, target = source - (source_mean if centres is None else centres), target - target_mean
-    gaps, source_power, target_power = [source_mean - target_mean], source, target
-    for _ in range(1, moments):
-        source_power, target_power = source_power * source, target_power * target
-        gaps.append(weights @ source_power - target_power.mean(dim=0))
+    rows = torch.cat([source - (source_mean if centres is None else centres), target - target_mean])
+    signs = torch.cat([weights, -uniform_weights(target)])
+    _, *powers = accumulate([rows] * moments, torch.mul)
+    gaps = [source_mean - target_mean, *(signs @ power for power in powers)]
     total: Tensor = torch.linalg.vector_norm(torch.stack(gaps), dim=1).sum()
     return total
 
