@@ -33,26 +33,43 @@ def frozen(**settings):
     return open_encoder(open_encoder(tokenizer).pretrain(tokens, sources, None, 0)[0])
 
 
-def plain_transformers(name, texts, pooling="mean"):
+def plain_transformers(name, texts, pooling="mean", layers=None):
     inputs = transformers.AutoTokenizer.from_pretrained(name)(
         texts, padding=True, return_tensors="pt", return_token_type_ids=False
     )
-    states = transformers.AutoModel.from_pretrained(name)(**inputs).last_hidden_state.detach()
+    model = transformers.AutoModel.from_pretrained(name).requires_grad_(False)
+    outputs = model(**inputs, output_hidden_states=True)
+    final_norm = getattr(model, "final_norm", torch.nn.Identity())
+    states = final_norm(outputs.hidden_states[layers]) if layers else outputs.last_hidden_state
     pooled = (
         states[:, 0] if pooling == "cls" else (states * inputs.attention_mask[..., None]).sum(1)
     )
     return torch.nn.functional.normalize(pooled).numpy()
 
 
-@pytest.mark.parametrize("pooling", ["mean", "cls"])
-@pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta", "mpnet", "modernbert"])
-def test_the_fast_path_equals_plain_transformers(tiny_bert, tmp_path, kind, pooling):
+def untrained(kind, tiny_bert, tmp_path):
     folder = shutil.copytree(tiny_bert, tmp_path / kind)
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
     config = transformers.AutoConfig.for_model(kind, vocab_size=64, pad_token_id=0, **sizes)
     transformers.AutoModel.from_config(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.mark.parametrize("pooling", ["mean", "cls"])
+@pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta", "mpnet", "modernbert"])
+def test_the_fast_path_equals_plain_transformers(tiny_bert, tmp_path, kind, pooling):
+    folder = untrained(kind, tiny_bert, tmp_path)
     found = frozen(name=folder, precision="fp32", pooling=pooling).encode_texts(TEXTS)
     np.testing.assert_allclose(found, plain_transformers(folder, TEXTS, pooling), atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["bert", "distilbert", "modernbert"])
+def test_an_encoder_cut_to_its_lower_layers_gives_their_states(tiny_bert, tmp_path, kind):
+    folder = untrained(kind, tiny_bert, tmp_path)
+    cut = frozen(name=folder, precision="fp32", layers=1).encode_texts(TEXTS)
+    np.testing.assert_allclose(cut, plain_transformers(folder, TEXTS, layers=1), atol=1e-5)
+    whole = frozen(name=folder, precision="fp32", layers=99).encode_texts(TEXTS)
+    np.testing.assert_allclose(whole, plain_transformers(folder, TEXTS), atol=1e-5)
 
 
 def test_the_default_encoder_keeps_its_prefix_pooling_and_fidelity():

@@ -10,7 +10,8 @@ MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12
 PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     "fast": {
         "any": {"tune": False, "max_tokens": 128, "source_rows": 6000},
-        "english": {"name": SMALL_ENCODER},
+        # Its upper four layers take a third of the time, and add little to sentiment.
+        "english": {"name": SMALL_ENCODER, "layers": 8},
         "multilingual": {"name": MULTILINGUAL_ENCODER},
         "method": {"auto": {"candidates": []}, "student_loss": 0.012},
     },

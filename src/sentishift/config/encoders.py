@@ -81,6 +81,7 @@ class EncoderChoice(Section):
 
     name: EncoderName = SMALL_ENCODER
     revision: str | None = None
+    layers: PositiveInt | None = None
     prefix: str | None = None
     pooling: Literal["mean", "cls"] | None = None
     max_tokens: Annotated[int, Field(ge=16)] = 512

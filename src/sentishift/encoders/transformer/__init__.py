@@ -41,6 +41,7 @@ class TransformerEncoder(Encoder):
             "kind": "transformer",
             "name": choice.name,
             "revision": given.revision,
+            "layers": choice.layers,
             "precision": STORED_PRECISIONS.get(choice.precision, choice.precision),
             **conventions,
         }
@@ -82,7 +83,9 @@ class TransformerEncoder(Encoder):
         from sentishift.encoders.transformer import pretrained
 
         settings = self.checkpoint.settings
-        return pretrained.load(model_folder(settings["name"], settings["revision"]))
+        return pretrained.load(
+            model_folder(settings["name"], settings["revision"]), settings["layers"]
+        )
 
     def _with_weights(self, model: PreTrainedModel) -> Checkpoint:
         from sentishift.encoders.transformer import network

@@ -51,12 +51,19 @@ def describe(folder: Path, choice: EncoderChoice) -> tuple[Tokenizer, dict[str, 
     }
 
 
-def load(folder: Path) -> PreTrainedModel:
+def load(folder: Path, layers: int | None) -> PreTrainedModel:
+    """With `layers`, at most so many of the lowest."""
     # Seeded because weights that the files lack, such as an unused pooler, are drawn at random.
     with _reading(folder), seeded(0):
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        if layers and layers < config.num_hidden_layers:
+            config.num_hidden_layers = layers
+            if kinds := getattr(config, "layer_types", None):
+                config.layer_types = kinds[:layers]
         model: PreTrainedModel = AutoModel.from_pretrained(
-            folder, dtype=torch.float32, use_safetensors=True, trust_remote_code=False
-        )
+            folder, config=config, dtype=torch.float32, use_safetensors=True,
+            trust_remote_code=False,
+        )  # fmt: skip
     return model
 
 
