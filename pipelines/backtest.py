@@ -15,7 +15,8 @@ from steps.locate_encoder import locate_encoder
 
 @pipeline(execution_mode=ExecutionMode.FAIL_FAST)
 def backtest_pipeline(config: SourcedConfig, domains: list[str]) -> None:
-    keys, plain = CodeKeys(), config.method.model_copy(update={"name": BASELINE})
+    keys = CodeKeys()
+    plain = config.method.model_copy(update={"name": BASELINE, "student_loss": None})
     shards = [
         Shard(*uncached(hold_out)(config, domain, id=f"hold_out_{n}"))
         for n, domain in enumerate(domains)

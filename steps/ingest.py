@@ -36,7 +36,8 @@ def ingest(config: RunConfig, shard: int) -> Ingested:
     tasks = stage.ingest(sources, targets, config, handed, own, reference)
     for name, task in tasks.items():
         chosen = config.encoders[task.sources.variant]
-        if chosen.reuse and (lender := champion_with_encoder(f"{config.name}-{name}", chosen.name)):
+        wanted = f"{config.name}-{name}", chosen.name, chosen.layers
+        if chosen.reuse and (lender := champion_with_encoder(*wanted)):
             tasks[name] = stage.borrowing(name, task, lender)
     pooled, rows, labels, learnt, judged, facts = _packed(tasks)
     return pooled, rows, labels, learnt, judged, facts  # ZenML looks for a literal tuple.
@@ -55,8 +56,8 @@ def hold_out(config: SourcedConfig, domain: str) -> Ingested:
 
 def _packed(tasks: dict[str, Task]) -> Ingested:
     for name, task in tasks.items():
-        dropped = task.facts["source_rows_overlapping"]
-        logger.info("Dropped %d source rows that also stand in %s.", dropped, name)
+        if dropped := task.facts["source_rows_overlapping"]:
+            logger.info("Dropped %d source rows that also stand in %s.", dropped, name)
     groups = {task.target.group: task.sources for task in tasks.values()}
     return (
         Tables({group: rows.to_table() for group, rows in groups.items()}),

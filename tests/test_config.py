@@ -42,6 +42,9 @@ def test_the_users_settings_go_over_the_presets_and_survive_being_stored(tmp_pat
     assert [each.tokens for each in config.tunings.values()] == [None, None]
     fast = read(tmp_path, VALID + "preset: fast\nencoder: some/model")
     assert (fast.tunings, list(fast.encoders), fast.method.auto.candidates) == ({}, ["usual"], [])
+    assert (fast.encoder.layers, read(tmp_path, VALID + "preset: fast").encoder.layers) == (None, 8)
+    both = read(tmp_path, VALID + "preset: fast\nencoder: a/b\nmultilingual_encoder: c/d")
+    assert (both.tunings, both.multilingual_encoder.max_tokens) == ({}, 128)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from support import QUICK, reviews
 import sentishift
 from sentishift.auto.distilling import _threshold
 from sentishift.encoders.transformer import TransformerEncoder
+from sentishift.trust import verdict
 
 
 def fit(encoder, target):
@@ -35,6 +36,18 @@ def test_the_encoder_sees_only_what_the_student_is_unsure_of(tiny_bert, tmp_path
     assert encoded
     alone = np.vstack([model.predict_proba([text]) for text in texts])
     np.testing.assert_allclose(alone, together, atol=1e-5)
+
+    encoded.clear()
+    model.scores_and_gauge(texts, stride=1)
+    assert len(encoded) == len(texts)
+
+
+def test_what_the_student_costs_can_lower_the_verdict_but_not_raise_it():
+    low = verdict.about_accuracy(0.746)
+    once = verdict.amended(verdict.verdict([]), low)
+    assert (once["level"], verdict.amended(once, low)) == ("caution", once)
+    grave = verdict.verdict([verdict.Concern("untrusted", "No reviews.")])
+    assert verdict.amended(grave, low)["level"] == "untrusted"
 
 
 def test_a_small_target_or_an_encoder_without_word_pieces_gets_none(tiny_bert):

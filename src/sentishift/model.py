@@ -145,10 +145,9 @@ class Model:
         for start in progress(range(0, len(with_text), ROWS_AT_ONCE), "Rows"):
             rows = with_text[start : start + ROWS_AT_ONCE]
             kept = [cells[row] for row in rows]
+            needs_all = stride == 1 or not self._committee.student
             latents: LatentRows = (
-                _OnDemand(self, kept)
-                if self._committee.student
-                else self.encoder.encode_texts(kept)
+                self.encoder.encode_texts(kept) if needs_all else _OnDemand(self, kept)
             )
             probabilities[rows] = self._committee.predict_proba(latents, kept)
             if stride:

@@ -132,16 +132,16 @@ def _fetched(location: str, scratch: str) -> Path:
     )
 
 
-def champion_with_encoder(name: str, encoder: str) -> str | None:
+def champion_with_encoder(name: str, encoder: str, layers: int | None) -> str | None:
     """The URI of the champion's version, if there is one and it has that encoder."""
     with connected() as client:
         if not client.search_registered_models(f"name = '{name}'"):
             return None
         version = aliased(client, name, CHAMPION)
         run_id = version and client.get_model_version(name, version).run_id
-        if run_id and client.get_run(run_id).data.params.get("encoder.name") == encoder:
-            return f"models:/{name}/{version}"
-        return None
+        logged = client.get_run(run_id).data.params if run_id else {}
+        theirs = logged.get("encoder.name"), str(logged.get("encoder.layers"))
+        return f"models:/{name}/{version}" if theirs == (encoder, str(layers)) else None
 
 
 def trained_alike(

@@ -20,6 +20,8 @@ def _print(header: list[str], rows: list[list[str]], notes: list[str], stderr: b
     table = Table(*header, box=box.SIMPLE_HEAD, pad_edge=False)
     for column in table.columns:
         column.overflow = "fold"
+    # Names are there to be copied, but one that fills the screen would be cut.
+    table.columns[0].no_wrap = all(len(row[0]) <= console.width // 2 for row in rows)
     for row in rows:
         table.add_row(*(cell.translate(CONTROLS) for cell in row))
     console.print(table)
@@ -113,7 +115,7 @@ def print_schedules(schedules: list[dict[str, Any]]) -> None:
 def print_scoring(report: dict[str, Any]) -> None:
     training, text = report["training"], report["text_drift"]
     rows, notes = [], [f"Scored {report['rows']:,} rows with {report['model']}: {report['output']}"]
-    if training and "class_shares" in report:
+    if training:
         rows = [["Training target", _shares(training)], ["These rows", _shares(report)]]
         moved = "have" if report["share_drift"]["has_drifted"] else "have not clearly"
         notes += [_verdict(report), f"The class shares {moved} drifted."]

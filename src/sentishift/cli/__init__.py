@@ -2,6 +2,8 @@
 
 import atexit
 import gc
+import os
+import sys
 
 import click
 
@@ -27,4 +29,6 @@ from sentishift.environment import rare_collections
 def main() -> None:
     """Sentiment classifiers for a new domain, from labelled reviews of others."""
     click.get_current_context().with_resource(rare_collections())
+    if not sys.stderr.isatty():
+        os.environ.setdefault("ZENML_LOGGING_COLORS_DISABLED", "true")
     atexit.register(gc.freeze)  # Spares the last collection, which takes up to a second.

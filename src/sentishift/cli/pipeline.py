@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -20,6 +21,13 @@ if TYPE_CHECKING:
 
 
 Result = TypeVar("Result")
+
+# They tell of ZenML's stack, database and dashboard, which users of our command never chose.
+QUIETED = {
+    "zenml.config.global_config": logging.ERROR,
+    "zenml.zen_stores": logging.WARNING,
+    "zenml.pipelines.pipeline_definition": logging.WARNING,
+}
 
 
 def run_training(
@@ -53,6 +61,8 @@ def _run(
     def attempt(cached: bool) -> Result:
         return outputs(pipeline.with_options(enable_cache=cached)(*arguments).steps)
 
+    for name, level in QUIETED.items():
+        logging.getLogger(name).setLevel(level)
     with stdout_to_stderr():
         result: Result = pipelines("faults").surviving(
             partial(attempt, use_cache), partial(attempt, False)

@@ -49,6 +49,8 @@ class Encoding(Section):
             ones_own = dict.fromkeys(("revision", "prefix", "pooling"))
             shared = merged(preset["multilingual"], given | ones_own)
             values["multilingual_encoder"] = _over(values.get("multilingual_encoder", {}), shared)
+        elif other := values.get("multilingual_encoder"):
+            values["multilingual_encoder"] = _over(other, preset["any"])
         return values
 
     @model_validator(mode="after")

@@ -50,6 +50,12 @@ def model_card(name: str, settings: dict[str, Any]) -> str:
     return _templates().get_template("card.md").render(name=name, a=assessment, model=settings)
 
 
+def _encoder_name(settings: dict[str, Any]) -> str:
+    # A folder's path says more of the machine than of the model.
+    name = re.sub(r"^/.*/", "", settings.get("name", settings["kind"]))
+    return f"{name}, up to layer {layers}" if (layers := settings.get("layers")) else name
+
+
 def _fitted(points: list[list[float]], width: float, height: float) -> list[list[float]]:
     """Stretched over a picture, whose y runs downwards."""
     values = np.array(points, dtype=float)
@@ -78,10 +84,7 @@ def _templates() -> Environment:
         "count": "{:,}".format,
         "fitted": _fitted,
         "plain": _plain_markdown,
-        # A folder's path says more of the machine than of the model.
-        "encoder_name": lambda settings: re.sub(
-            r"^/.*/", "", settings.get("name", settings["kind"])
-        ),
+        "encoder_name": _encoder_name,
     }
     environment.globals |= {"wording": wording, "zip": zip}
     return environment

@@ -67,6 +67,8 @@ def score(config: ScoringConfig, plan: dict[str, Any], shard: int) -> int:
     if not wanted:
         return 0
     model, recipe = sentishift.load(plan["model"]), plan["recipe"]
+    if package_digest(model) != recipe["package"]:
+        raise SentishiftError(f"{plan['model']}: changed during the run. Run it again.")
     for number, sheet in _planned(_stream(config, model), config, plan, wanted):
         scores, gauged = model.scores_and_gauge(sheet.texts_at(recipe["places"]), recipe["stride"])
         counts = Counter(scores["prediction"].dropna())

@@ -15,6 +15,7 @@ from sentishift.data.records import LatentRows, Latents, Sources, Target
 from sentishift.data.sampling import stable_sample
 from sentishift.encoders import SPARSE_ENCODERS
 from sentishift.methods.contract import Labelled
+from sentishift.trust import verdict
 
 # Bounds the memory. More would change no head, and move a class share by a tenth of a point.
 MOST_ROWS = 100_000
@@ -36,10 +37,11 @@ def train(
     sources, rows = sources.where(kept), _seen_rows(target, seed)
     names, domains = np.unique(sources.domains, return_inverse=True)
     seen = Rows(target_latents[rows], [target.texts[row] for row in rows])
+    is_held_out = held_out(sources.texts, sources.labels)
     situation = Situation(
         Labelled(source_latents[np.flatnonzero(kept)], sources.labels, sources.classes, domains),
         names.tolist(),
-        held_out(sources.texts, sources.labels),
+        is_held_out,
         seen,
         Languages.of(sources.texts, seen.texts),
         tokenizer.settings.get("multilingual", False),
@@ -48,7 +50,7 @@ def train(
     )
     adapted = adapt(situation, config)
     if config.student_loss:
-        ours = Rows(situation.source.latents, sources.texts)
+        ours = Rows(situation.source.latents, sources.texts).take(np.flatnonzero(~is_held_out))
         adapted = _with_student(adapted, tokenizer, seen, ours, config.student_loss, seed)
     return replace(adapted, assessment=adapted.assessment | {"rows": int((~target.held_out).sum())})
 
@@ -60,8 +62,10 @@ def _with_student(
         return adapted
     found = adapted.assessment
     low, high = found["estimated_accuracy_interval"]
+    accuracy = max(found["estimated_accuracy"] - made.loss, 0)
     lowered = {
-        "estimated_accuracy": max(found["estimated_accuracy"] - made.loss, 0),
+        "estimated_accuracy": accuracy,
+        "verdict": verdict.amended(found["verdict"], verdict.about_accuracy(accuracy)),
         "estimated_accuracy_interval": [max(low - made.loss, 0), high],
         "student": {"answers": made.answers, "expected_loss": made.loss},
     }

@@ -36,7 +36,7 @@ def survey(
         "class_share_intervals": {name: each.interval for name, each in by_class.items()},
     }
     if accuracy:
-        concerns += verdict.about_accuracy(accuracy)
+        concerns += verdict.about_accuracy(accuracy.value)
         found |= {
             "estimated_accuracy": accuracy.value,
             "estimated_accuracy_interval": accuracy.interval,

@@ -1,6 +1,7 @@
 """Says in plain words whether a model's figures for a file can be relied on."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -35,6 +36,11 @@ def verdict(concerns: list[Concern]) -> dict[str, object]:
     ranked = sorted(concerns, key=lambda each: -order.index(each.level))
     level = ranked[0].level if ranked else GOOD
     return {"level": level, "headline": HEADLINES[level], "reasons": [c.reason for c in ranked]}
+
+
+def amended(given: dict[str, Any], concerns: list[Concern]) -> dict[str, object]:
+    earlier = [Concern(given["level"], reason) for reason in given["reasons"]]
+    return verdict(earlier + [each for each in concerns if each.reason not in given["reasons"]])
 
 
 def about_scores(gauge: Gauge, scores: Array) -> list[Concern]:
@@ -102,6 +108,6 @@ def about_evidence(gauge: Gauge, rows: int, shares: list[Estimate]) -> list[Conc
     return [Concern(CAUTION, reason) for reason in reasons]
 
 
-def about_accuracy(accuracy: Estimate) -> list[Concern]:
+def about_accuracy(accuracy: float) -> list[Concern]:
     reason = "More than one prediction in four is likely to be wrong. Add a closer source."
-    return [Concern(CAUTION, reason)] if accuracy.value < LOW_ACCURACY else []
+    return [Concern(CAUTION, reason)] if accuracy < LOW_ACCURACY else []
