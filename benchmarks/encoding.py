@@ -17,12 +17,13 @@ from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
 from timing import PREFIX, default_model, rows_of, show, texts_of, timed
 
+from sentishift.committee import Committee
 from sentishift.encoders.hub import model_folder
 from sentishift.hardware import best_device, best_dtype
 
 INPUTS = [("other sentences", 32), ("sentences", 500), ("long reviews", 8), ("long reviews", 80)]
 BACK_ENDS = ("ONNX int8", "OpenVINO", "OpenVINO int8")
-BATCH_SIZES, ROUNDS, TRIED_CHARACTERS = (1, 8, 32), 3, 8000
+BATCH_SIZES, ROUNDS, TRIED_CHARACTERS = (1, 8, 32), 2, 5000
 OFFLINE = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
 
 Peer = Callable[[list[str], int], tuple[Any, float]]
@@ -88,9 +89,12 @@ def compare(name: str, texts: list[str], model: Any, usual: Peer, peers: dict[st
     # We cut a long text's middle and the peer its end, so only uncut ones are compared.
     limit = model.encoder.checkpoint.settings["max_tokens"]
     uncut = [len(ids) < limit for ids in model.encoder.tokenise(texts)]
+    committee = Committee.from_checkpoint(model.checkpoint.part("classifier"))
+    answers = {each: committee.logits(latents[each], texts).argmax(axis=1)[uncut] for each in runs}
     for each in runs:
         cosine = centred_cosine(latents[each][uncut], latents["defaults"][uncut])
-        show(name, each, seconds[each], seconds[each] / seconds["ours"], cosine)
+        changed = f"{np.sum(answers[each] != answers['defaults'])} of {sum(uncut)}"
+        show(name, each, seconds[each], seconds[each] / seconds["ours"], cosine, changed)
 
 
 @click.command(help=__doc__)
@@ -102,7 +106,7 @@ def main(python: str, exports: Path) -> None:
     usual, peers = in_process(settings, torch.float32), {}
     if best_dtype(best_device(), "auto") == torch.bfloat16:
         peers["bf16"] = in_process(settings, torch.bfloat16)
-    show("input", "who", "seconds", "over ours", "cosine")
+    show("input", "who", "seconds", "over ours", "cosine", "answers changed")
     with other_back_ends(python, exports, settings) as others:
         for kind, count in INPUTS:
             compare(f"{count} {kind}", texts_of(kind, count), model, usual, peers | others)

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
@@ -16,6 +17,7 @@ SUITES = {
 }
 # The default is timed on fewer rows, as it is slow and its time is linear.
 DEFAULTS_CHARACTERS = 12_000
+ROUNDS = 2
 
 
 def split(suite: str, domain: str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -27,30 +29,40 @@ def split(suite: str, domain: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     return rows[rows.index % 4 > 0], rows[rows.index % 4 == 0]
 
 
+def trained(suite: str, domain: str, folder: Path) -> Any:
+    """A model that is there already is kept, so that the benchmark can be resumed."""
+    if not folder.exists():
+        seen, unseen = split(suite, domain)
+        part = "/train" if suite == "reviews5" else ""
+        sources = [frame_of(f"{suite}:{each}{part}") for each in SUITES[suite] if each != domain]
+        sources = [rows[~rows["text"].isin(unseen["text"])] for rows in sources]
+        model, seconds = timed(partial(sentishift.fit, sources, seen[["text"]], preset="fast"))
+        model.save(folder)
+        show(domain, "seconds to train", seconds)
+    return sentishift.load(folder)
+
+
+def rates(model: Any, default: Any, texts: list[str]) -> tuple[float, float]:
+    """Rows a second of each, which take turns."""
+    some = texts[:: sum(map(len, texts)) // DEFAULTS_CHARACTERS + 1]
+    tokens = [sum(map(len, default.encoder.tokenise(each))) for each in (texts, some)]
+    runs = partial(model.predict, texts), partial(default.predict, some)
+    fast, slow = np.min([[timed(run)[1] for run in runs] for _ in range(ROUNDS)], axis=0)
+    return len(texts) / fast, len(texts) / (slow * tokens[0] / tokens[1])
+
+
 @click.command(help=__doc__)
 @click.option("--out", type=Path, required=True, help="Trained models are kept here.")
 def main(out: Path) -> None:
     default = default_model()
-    default.predict("Warming up.")
     show("target", "accuracy", "the student's share", "rows a second", "the default's", "ratio")
     for suite, domains in SUITES.items():
         for domain in domains:
-            (seen, unseen), folder = split(suite, domain), out / f"{suite}-{domain}"
-            if not folder.exists():
-                part = "/train" if suite == "reviews5" else ""
-                sources = [frame_of(f"{suite}:{each}{part}") for each in domains if each != domain]
-                sources = [rows[~rows["text"].isin(unseen["text"])] for rows in sources]
-                sentishift.fit(sources, seen[["text"]], preset="fast").save(folder)
-            model, texts = sentishift.load(folder), list(unseen["text"])
-            model.predict(seen["text"][:50])
-            predicted, seconds = timed(partial(model.predict, texts))
-            lengths = np.array([len(text) for text in texts])
-            some = texts[:: int(lengths.sum() // DEFAULTS_CHARACTERS) + 1]
-            tokens = [sum(map(len, default.encoder.tokenise(each))) for each in (texts, some)]
-            slow = timed(partial(default.predict, some))[1] * tokens[0] / tokens[1]
-            share = (model.assessment or {})["student"]["answers"]
-            accuracy = float(np.mean(predicted == unseen["label"]))
-            show(domain, accuracy, share, len(texts) / seconds, len(texts) / slow, slow / seconds)
+            model = trained(suite, domain, out / f"{suite}-{domain}")
+            _, unseen = split(suite, domain)
+            accuracy = float(np.mean(model.predict(unseen) == unseen["label"]))
+            fast, slow = rates(model, default, list(unseen["text"]))
+            show(domain, accuracy, model.assessment["student"]["answers"], fast, slow, fast / slow)
 
 
 if __name__ == "__main__":

@@ -10,11 +10,13 @@ from typing import Any
 import click
 import numpy as np
 import pandas as pd
+import torch
 import transformers
 from timing import PREFIX, rows_of, show, timed
 
 import sentishift
 from sentishift.encoders.transformer import tuning
+from sentishift.hardware import best_device, best_dtype
 from sentishift.presets import BASE_ENCODER, PRESETS
 
 # The sources, the target, the rows of each source, and the rows that are scored.
@@ -23,21 +25,22 @@ CASES = {
         ["reviews5:camera/train", "reviews5:movie1/train"],
         "reviews5:restaurant/train",
         450,
-        400,
+        1300,
     ),
-    "long reviews": (["blitzer:books", "blitzer:dvd"], "blitzer:kitchen", 64, 60),
+    "long reviews": (["blitzer:books", "blitzer:dvd"], "blitzer:kitchen", 64, 120),
 }
 TOKENS = PRESETS["default"]["english"]["max_tokens"]
 OURS: dict[str, dict[str, Any]] = {
     "top 2 layers": {},
     "top 4, batches of 16": {"layers": 4, "batch_size": 16},
-    "top 8, batches of 16": {"layers": 8, "batch_size": 16},
 }
 TRAINERS: dict[str, dict[str, Any]] = {
     "defaults": {},
     "grouped": {
         "train_sampling_strategy": "group_by_length",
         "per_device_train_batch_size": 16,
+        "bf16": best_dtype(best_device(), "auto") == torch.bfloat16,
+        "use_cpu": best_device().type == "cpu",
     },
 }
 
@@ -64,6 +67,7 @@ def by_trainer(
         )
         _, seconds = timed(trainer.train)
         trainer.args.train_sampling_strategy = "sequential"
+        tested = tested.sort_values("text", key=lambda texts: texts.str.len())
         result: Any = trainer.predict(examples(tested))
     return seconds, float(np.mean(result.predictions.argmax(axis=1) == result.label_ids))
 
