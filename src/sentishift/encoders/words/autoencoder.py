@@ -90,9 +90,13 @@ class Writer(nn.Module):
         inputs = words.roll(1, dims=1)
         inputs[:, 0] = self.embedding.num_embeddings - 1
         generated = (torch.rand(words.shape) >= TRUE_TOKEN_SHARE).to(words.device)
+        output, memory = (each[0] for each in state)
+        weights: Any = self.lstm.all_weights[0]
         for at in range(1, words.shape[1]):
-            outputs, state = self.lstm(self.embedding(inputs[:, at - 1, None]), state)
-            inputs[generated[:, at], at] = self._likeliest(outputs[generated[:, at], 0])
+            # The bare cell, since the layer would lay its weights out anew for every word.
+            vectors = self.embedding(inputs[:, at - 1])
+            output, memory = torch.lstm_cell(vectors, (output, memory), *weights)
+            inputs[generated[:, at], at] = self._likeliest(output[generated[:, at]])
         return inputs
 
     def _likeliest(self, outputs: Tensor) -> Tensor:
