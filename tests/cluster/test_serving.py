@@ -1,6 +1,7 @@
 """A registered model, as services use it."""
 
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -99,6 +100,7 @@ def test_spark_answers_as_the_library_does(served, monkeypatch):
 
     if (TOOLS / "java").exists():
         monkeypatch.setenv("JAVA_HOME", str((TOOLS / "java").resolve().parents[1]))
+    logging.getLogger("py4j").setLevel(logging.WARNING)  # It logs at exit, to a closed stream.
     monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
     monkeypatch.setenv("PYSPARK_PYTHON", sys.executable)
     with (
