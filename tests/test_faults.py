@@ -67,7 +67,7 @@ def test_runs_killed_at_one_place_after_another_leave_no_half_model_and_resume(s
     places = [
         "zenml.zen_stores.migrations.alembic:Alembic.stamp",
         "mlflow.store.db.utils._upgrade_db",
-        "materializers.checkpoints:SafetensorsMaterializer.to_files",
+        "materializers.checkpoints:SafetensorsMaterializer.save_part",
         "mlflow:MlflowClient.log_artifacts",
         "mlflow:MlflowClient.set_registered_model_alias",
     ]
