@@ -35,6 +35,8 @@ main()
 def start(files, tmp_path):
     """Starts a process with stores of its own, which do not exist yet."""
     stores = {"SENTISHIFT_HOME": tmp_path / "home", "ZENML_CONFIG_PATH": tmp_path / "zenml"}
+    # Python would keep a compiled module that a full disk had cut short.
+    stores["PYTHONDONTWRITEBYTECODE"] = 1
 
     def started(command=(PROGRAM, *TFIDF), env=None, **options):
         env = os.environ | {key: str(value) for key, value in (stores | (env or {})).items()}
