@@ -17,8 +17,9 @@ $(VENV)/installed: pyproject.toml constraints.txt
 run: install
 	ZENML_ANALYTICS_OPT_IN=false $(BIN)/zenml pipeline run mda_pipeline
 
+# Reordering would leave the files with the fewest and slowest tests for last, to one core.
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # ZenML's server and Kubeflow's compiler need other versions of some packages than we do.
 $(CLUSTER)/installed: constraints.txt
